@@ -1,0 +1,6 @@
+add_subdirectory(abi)
+add_subdirectory(dialect)
+add_subdirectory(emit)
+add_subdirectory(passes)
+add_subdirectory(bytecode)
+add_subdirectory(host)

@@ -1,0 +1,1 @@
+tilec_component(tilec_abi SOURCES interface.cpp USES MLIRIR)

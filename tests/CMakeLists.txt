@@ -1,0 +1,21 @@
+find_package(Catch2 2.13 REQUIRED)
+
+# tilec_unit_tests(NAME SOURCES file... USES library...): one Catch2 program.
+function(tilec_unit_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  tilec_program(${name} SOURCES ${arg_SOURCES} USES ${arg_USES} Catch2::Catch2WithMain)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+# tilec_lit_tests(): the current folder's files are lit tests; see lit.cfg.py.
+function(tilec_lit_tests)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
+  add_test(NAME ${name} COMMAND /usr/bin/python3 "${LLVM_TOOLS_BINARY_DIR}/lit" --succinct --verbose
+    "-Dbuild=${PROJECT_BINARY_DIR}" "-Dllvm_tools=${LLVM_TOOLS_BINARY_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+endfunction()
+
+add_subdirectory(unit)
+add_subdirectory(language)
+add_subdirectory(ir)
+add_subdirectory(host)
+add_subdirectory(gpu)
