@@ -1,0 +1,67 @@
+// The part of NVIDIA's driver that tilec calls, opened on first use so that programs start without
+// it.
+#pragma once
+
+#include "runtime/tilec.h"
+
+namespace tilec::runtime {
+
+using CudaResult = int; // zero is success
+using CudaContext = struct CUctx_st *;
+using CudaModule = struct CUmod_st *;
+using CudaFunction = struct CUfunc_st *;
+
+// FUNCTION(exported name, parameters...)
+#define TILEC_CUDA_FUNCTIONS(FUNCTION)                                                             \
+  FUNCTION(cuInit, unsigned flags)                                                                 \
+  FUNCTION(cuDriverGetVersion, int *version)                                                       \
+  FUNCTION(cuGetErrorName, CudaResult error, const char **name)                                    \
+  FUNCTION(cuGetErrorString, CudaResult error, const char **text)                                  \
+  FUNCTION(cuDeviceGetCount, int *count)                                                           \
+  FUNCTION(cuDeviceGet, int *device, int ordinal)                                                  \
+  FUNCTION(cuDeviceGetName, char *name, int length, int device)                                    \
+  FUNCTION(cuDeviceGetAttribute, int *value, int attribute, int device)                            \
+  FUNCTION(cuDevicePrimaryCtxRetain, CudaContext *context, int device)                             \
+  FUNCTION(cuCtxGetCurrent, CudaContext *context)                                                  \
+  FUNCTION(cuCtxSetCurrent, CudaContext context)                                                   \
+  FUNCTION(cuCtxPushCurrent_v2, CudaContext context)                                               \
+  FUNCTION(cuCtxPopCurrent_v2, CudaContext *context)                                               \
+  FUNCTION(cuCtxGetDevice, int *device)                                                            \
+  FUNCTION(cuCtxGetId, CudaContext context, unsigned long long *id)                                \
+  FUNCTION(cuStreamGetCtx, tilec_stream stream, CudaContext *context)                              \
+  FUNCTION(cuThreadExchangeStreamCaptureMode, int *mode)                                           \
+  FUNCTION(cuModuleLoadData, CudaModule *module, const void *image)                                \
+  FUNCTION(cuModuleUnload, CudaModule module)                                                      \
+  FUNCTION(cuModuleGetFunction, CudaFunction *function, CudaModule module, const char *name)       \
+  FUNCTION(cuLaunchKernel, CudaFunction function, unsigned gridX, unsigned gridY, unsigned gridZ,  \
+           unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,                \
+           tilec_stream stream, void **parameters, void **extra)
+
+struct CudaDriver {
+#define TILEC_DECLARE(name, ...) CudaResult (*name)(__VA_ARGS__);
+  TILEC_CUDA_FUNCTIONS(TILEC_DECLARE)
+#undef TILEC_DECLARE
+  int version; // 13000 for CUDA 13.0
+};
+
+/// Usable once `openCudaDriver` has succeeded.
+extern CudaDriver cuda;
+
+/// Succeeds if there is a driver that is new enough, and a GPU. A failure is tried again next time.
+tilec_status openCudaDriver();
+
+/// Words a driver's error as "`action` failed: ...".
+[[gnu::cold]] tilec_status cudaFailure(CudaResult result, const char *action);
+
+inline tilec_status check(CudaResult result, const char *action) {
+  return result == 0 ? TILEC_OK : cudaFailure(result, action);
+}
+
+struct Gpu {
+  char name[128];
+  char architecture[32]; // `sm_90`
+};
+
+tilec_status describeGpu(int device, Gpu &gpu);
+
+} // namespace tilec::runtime

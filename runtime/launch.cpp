@@ -1,0 +1,187 @@
+// Loads a kernel into the context of a stream, once, and launches it.
+#include "runtime/cuda_driver.h"
+#include "runtime/failure.h"
+#include "runtime/launcher.h"
+
+#include <alloca.h>
+#include <atomic>
+#include <cinttypes>
+#include <cstdlib>
+#include <cstring>
+#include <pthread.h>
+
+namespace tilec::runtime {
+
+/// Never changed or freed once it is in a kernel's list, so launches read it with no lock. The
+/// driver reuses the address of a destroyed context, but never its id.
+struct LoadedKernel {
+  unsigned long long contextId;
+  CudaFunction function;
+  LoadedKernel *next;
+};
+
+namespace {
+
+// The hardware allows more along x, but block ids are corrupted once a dimension reaches 2^24.
+constexpr int64_t gridLimits[] = {(1 << 24) - 1, 65535, 65535};
+constexpr int relaxedCapture = 2;
+
+pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+
+tilec_status refuseGrid(const Signature &signature, const int64_t *grid) {
+  fail(TILEC_BAD_GRID,
+       "the grid is [%" PRId64 ", %" PRId64 ", %" PRId64
+       "], but must be from [0, 0, 0] to [%" PRId64 ", %" PRId64 ", %" PRId64 "]",
+       grid[0], grid[1], grid[2], gridLimits[0], gridLimits[1], gridLimits[2]);
+  return locate(TILEC_BAD_GRID, signature.name, signature.position);
+}
+
+CudaFunction findLoaded(Kernel &kernel, unsigned long long contextId) {
+  const LoadedKernel *entry = std::atomic_ref(kernel.loaded).load(std::memory_order_acquire);
+  while (entry && entry->contextId != contextId)
+    entry = entry->next;
+  return entry ? entry->function : nullptr;
+}
+
+tilec_status chooseCubin(const Kernel &kernel, const void *&bytes) {
+  int device = 0;
+  Gpu gpu;
+  if (tilec_status status = check(cuda.cuCtxGetDevice(&device), "finding the stream's GPU"))
+    return status;
+  if (tilec_status status = describeGpu(device, gpu))
+    return status;
+  for (int64_t index = 0; index < kernel.cubinCount; ++index) {
+    if (strcmp(kernel.cubins[index].architecture, gpu.architecture) == 0) {
+      bytes = kernel.cubins[index].bytes;
+      return TILEC_OK;
+    }
+  }
+  fail(TILEC_NO_CODE_FOR_GPU, "GPU %d (%s) is %s, but the kernel was built for", device, gpu.name,
+       gpu.architecture);
+  for (int64_t index = 0; index < kernel.cubinCount; ++index)
+    explain("%s %s", index == 0 ? "" : ",", kernel.cubins[index].architecture);
+  explain("; add %s to --arch", gpu.architecture);
+  return TILEC_NO_CODE_FOR_GPU;
+}
+
+/// Loads into the current context. The caller holds `loading`.
+tilec_status load(Kernel &kernel, unsigned long long contextId, CudaFunction &function) {
+  const void *cubin = nullptr;
+  CudaModule module = nullptr;
+  if (tilec_status status = chooseCubin(kernel, cubin))
+    return status;
+  if (tilec_status status = check(cuda.cuModuleLoadData(&module, cubin), "loading the kernel"))
+    return status;
+  const CudaResult result = cuda.cuModuleGetFunction(&function, module, kernel.symbol);
+  auto *entry = result == 0 ? static_cast<LoadedKernel *>(malloc(sizeof(LoadedKernel))) : nullptr;
+  if (!entry) {
+    cuda.cuModuleUnload(module);
+    return result == 0 ? fail(TILEC_DRIVER_ERROR, "loading the kernel failed: out of memory")
+                       : cudaFailure(result, "loading the kernel");
+  }
+  *entry = {contextId, function, kernel.loaded};
+  std::atomic_ref(kernel.loaded).store(entry, std::memory_order_release);
+  return TILEC_OK;
+}
+
+[[gnu::cold]] tilec_status loadOnce(Kernel &kernel, unsigned long long contextId,
+                                    CudaFunction &function) {
+  // Loading allocates device memory, which the default mode forbids while a graph is captured.
+  int mode = relaxedCapture;
+  cuda.cuThreadExchangeStreamCaptureMode(&mode);
+  pthread_mutex_lock(&loading);
+  function = findLoaded(kernel, contextId);
+  const tilec_status status = function ? TILEC_OK : load(kernel, contextId, function);
+  pthread_mutex_unlock(&loading);
+  cuda.cuThreadExchangeStreamCaptureMode(&mode);
+  return status;
+}
+
+/// Makes the first GPU's primary context current, as the CUDA runtime does in a new thread.
+[[gnu::cold]] CudaResult usePrimaryContext(CudaContext &context) {
+  int device = 0;
+  if (CudaResult result = cuda.cuDeviceGet(&device, 0))
+    return result;
+  if (CudaResult result = cuda.cuDevicePrimaryCtxRetain(&context, device))
+    return result;
+  return cuda.cuCtxSetCurrent(context);
+}
+
+CudaResult findContexts(tilec_stream stream, CudaContext &current, CudaContext &wanted) {
+  if (CudaResult result = cuda.cuCtxGetCurrent(&current))
+    return result;
+  // The null, legacy and per-thread streams belong to whichever context is current.
+  const bool isDefault = reinterpret_cast<uintptr_t>(stream) <= 2;
+  if (!isDefault && cuda.cuStreamGetCtx(stream, &wanted) == 0)
+    return 0;
+  if (!current)
+    if (CudaResult result = usePrimaryContext(current))
+      return result;
+  wanted = current;
+  return isDefault ? 0 : cuda.cuStreamGetCtx(stream, &wanted);
+}
+
+/// `context` is current.
+tilec_status launchIn(CudaContext context, Kernel &kernel, tilec_stream stream, const int64_t *grid,
+                      void **arguments) {
+  unsigned long long contextId = 0;
+  if (tilec_status status = check(cuda.cuCtxGetId(context, &contextId), "identifying the context"))
+    return status;
+  CudaFunction function = findLoaded(kernel, contextId);
+  if (!function)
+    if (tilec_status status = loadOnce(kernel, contextId, function))
+      return status;
+  return check(cuda.cuLaunchKernel(function, grid[0], grid[1], grid[2], 1, 1, 1, 0, stream,
+                                   arguments, nullptr),
+               "launching the kernel");
+}
+
+tilec_status launch(Kernel &kernel, tilec_stream stream, const int64_t *grid, void **arguments) {
+  CudaContext current = nullptr;
+  CudaContext wanted = nullptr;
+  if (tilec_status status = openCudaDriver())
+    return status;
+  if (tilec_status status = check(findContexts(stream, current, wanted), "finding the context"))
+    return status;
+  if (wanted == current)
+    return launchIn(wanted, kernel, stream, grid, arguments);
+  if (tilec_status status =
+          check(cuda.cuCtxPushCurrent_v2(wanted), "entering the stream's context"))
+    return status;
+  const tilec_status status = launchIn(wanted, kernel, stream, grid, arguments);
+  cuda.cuCtxPopCurrent_v2(&wanted);
+  return status;
+}
+
+} // namespace
+
+tilec_status tilec_rt_read_grid(const Signature *signature, int64_t *values,
+                                const tilec_grid *grid) {
+  if (!grid)
+    return locate(fail(TILEC_NULL_ARGUMENT, "the grid is null"), signature->name,
+                  signature->position);
+  int64_t *sizes = values + signature->slotCount;
+  memcpy(sizes, grid, sizeof *grid);
+  // The launcher's conditions are free of overflow only for sizes of 32 bits.
+  for (int axis = 0; axis < 3; ++axis)
+    if (sizes[axis] < 0 || sizes[axis] > INT32_MAX)
+      return refuseGrid(*signature, sizes);
+  return TILEC_OK;
+}
+
+tilec_status tilec_rt_launch(const Signature *signature, int64_t *values, Kernel *kernel,
+                             tilec_stream stream) {
+  const int64_t *grid = values + signature->slotCount;
+  for (int axis = 0; axis < 3; ++axis)
+    if (grid[axis] < 0 || grid[axis] > gridLimits[axis])
+      return refuseGrid(*signature, grid);
+  // The driver copies as many bytes from each value as the kernel's parameter has.
+  static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+  auto **arguments = static_cast<void **>(alloca(signature->slotCount * sizeof(void *)));
+  for (int64_t slot = 0; slot < signature->slotCount; ++slot)
+    arguments[slot] = &values[slot];
+  const tilec_status status = launch(*kernel, stream, grid, arguments);
+  return status == TILEC_OK ? status : locate(status, signature->name, signature->position);
+}
+
+} // namespace tilec::runtime
