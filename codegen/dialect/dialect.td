@@ -1,0 +1,11 @@
+// The whole dialect, in the order in which its parts use each other.
+include "base.td"
+include "attributes.td"
+include "types.td"
+include "arithmetic.td"
+include "conversion.td"
+include "shape.td"
+include "memory.td"
+include "view.td"
+include "control.td"
+include "program.td"
