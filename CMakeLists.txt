@@ -18,6 +18,7 @@ add_subdirectory(sema)
 add_subdirectory(runtime)
 add_subdirectory(codegen)
 add_subdirectory(driver)
+include(cmake/Package.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   enable_testing()

@@ -1,1 +1,1 @@
-tilec_component(tilec_abi SOURCES interface.cpp USES MLIRIR)
+tilec_component(tilec_abi SOURCES interface.cpp printing.cpp USES MLIRIR)

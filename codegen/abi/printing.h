@@ -1,0 +1,23 @@
+// Slots, conditions and parameters in the user's terms.
+#pragma once
+
+#include "codegen/abi/interface.h"
+
+namespace tilec::abi {
+
+/// `gemm.tile:12:5`
+std::string toString(const SourcePosition &position);
+
+/// `bf16`, `true`, `128`
+std::string toString(const GenericArgument &argument);
+
+/// `alpha`, `a.address`, `a.shape[1]`, `a.strides[0]`
+std::string slotName(const Instance &instance, const Slot &slot);
+
+/// `ceil(c.shape[0] / 128)`. Division and remainder round down unless it says otherwise.
+std::string toString(const Instance &instance, mlir::AffineExpr expression);
+
+/// `a.shape[1] == b.shape[0]`
+std::string toString(const Instance &instance, const Condition &condition);
+
+} // namespace tilec::abi

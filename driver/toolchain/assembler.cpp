@@ -1,0 +1,158 @@
+// Looks for NVIDIA's tools, and gives tileiras its jobs.
+#include "driver/toolchain/assembler.h"
+
+#include "driver/toolchain/process.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Threading.h"
+
+namespace tilec::toolchain {
+namespace {
+
+namespace fs = llvm::sys::fs;
+using llvm::StringRef;
+
+/// Tools find their own libraries from where they really are, not from a link to them.
+std::optional<std::string> realProgram(const llvm::Twine &path) {
+  llvm::SmallString<128> real;
+  if (fs::real_path(path, real) || !fs::can_execute(real))
+    return std::nullopt;
+  return std::string(real);
+}
+
+std::optional<std::string> findCudaTool(StringRef name) {
+  const std::string self = fs::getMainExecutable("tilec", nullptr);
+  std::vector<std::string> folders = {llvm::sys::path::parent_path(self).str()};
+  for (const char *variable : {"CUDA_HOME", "CUDA_PATH"})
+    if (const StringRef toolkit = getenv(variable); !toolkit.empty())
+      folders.push_back(toolkit.str() + "/bin");
+  folders.emplace_back("/usr/local/cuda/bin");
+  for (const std::string &folder : folders)
+    if (auto program = realProgram(folder + "/" + name))
+      return program;
+  const auto onPath = llvm::sys::findProgramByName(name);
+  return onPath ? realProgram(*onPath) : std::nullopt;
+}
+
+Command assemblyCommand(StringRef tileiras, const AssemblyJob &job, const std::string &stem) {
+  Command command = {tileiras.str(), stem + ".tileirbc", "--gpu-name", job.architecture,
+                     "-o",           stem + ".cubin"};
+  if (job.debugInfo == DebugInfo::Lines)
+    command.emplace_back("--lineinfo");
+  if (job.debugInfo == DebugInfo::Full)
+    command.insert(command.end(), {"--device-debug", "--opt-level=0"});
+  return command;
+}
+
+std::string quoteForShell(StringRef word) {
+  return "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
+}
+
+/// Returns the path of a script that repeats the job, or nothing if it cannot be saved.
+std::string saveReproducer(StringRef tileiras, const AssemblyJob &job) {
+  std::string folder;
+  if (createTemporaryFolder("tilec-reproducer", folder))
+    return "";
+  std::string script =
+      "#!/bin/sh\ncd \"$(dirname \"$0\")\" || exit\nunset CUDA_HOME CUDA_PATH\nexec";
+  for (const std::string &word : assemblyCommand(tileiras, job, "kernel"))
+    script += " " + quoteForShell(word);
+  std::string path = folder + "/reproduce.sh";
+  if (llvm::errorToBool(writeFile(folder + "/kernel.tileirbc", job.bytecode)) ||
+      llvm::errorToBool(writeFile(path, script + "\n")) ||
+      fs::setPermissions(path, fs::owner_all)) {
+    fs::remove_directories(folder);
+    return "";
+  }
+  return path;
+}
+
+} // namespace
+
+char AssemblyError::ID;
+
+void AssemblyError::log(llvm::raw_ostream &stream) const {
+  stream << text << "\n`tilec doctor` checks that tileiras has its matching ptxas and NVVM";
+  if (!reproducer.empty())
+    stream << "\nto repeat the failure, run " << reproducer;
+}
+
+llvm::Expected<std::string> findTileiras(StringRef option) {
+  if (option.empty()) {
+    if (auto program = findCudaTool("tileiras"))
+      return *program;
+    return llvm::createStringError("tileiras was not found beside tilec, in the CUDA toolkit or on "
+                                   "PATH; `tilec doctor` says how to install it");
+  }
+  if (auto program = realProgram(option + (fs::is_directory(option) ? "/tileiras" : "")))
+    return *program;
+  return llvm::createStringError("`" + option + "` is neither tileiras nor a folder that holds it");
+}
+
+llvm::Expected<llvm::VersionTuple> bytecodeVersion(StringRef tileiras) {
+  llvm::Expected<std::string> listed = Workspace().run({tileiras.str(), "--list-versions"});
+  const std::string needed = "tilec needs tileiras 13.3 or later, but `" + tileiras.str() + "`";
+  if (!listed)
+    return llvm::createStringError(
+        needed + " does not list its bytecode versions: " + llvm::toString(listed.takeError()));
+  llvm::SmallVector<StringRef> versions;
+  llvm::SplitString(*listed, versions);
+  for (const unsigned minor : {5, 4, 3})
+    if (llvm::VersionTuple version(13, minor); llvm::is_contained(versions, version.getAsString()))
+      return version;
+  return llvm::createStringError(needed + " reads only bytecode " + llvm::join(versions, ", "));
+}
+
+llvm::Expected<std::vector<std::string>>
+assemble(StringRef tileiras, llvm::ArrayRef<AssemblyJob> jobs, AssemblyOptions options) {
+  const Workspace workspace;
+  std::vector<Command> commands;
+  for (auto [index, job] : llvm::enumerate(jobs)) {
+    if (llvm::Error error = workspace.write(std::to_string(index) + ".tileirbc", job.bytecode))
+      return error;
+    commands.push_back(assemblyCommand(tileiras, job, std::to_string(index)));
+  }
+  const auto fail = [&](size_t index, const std::string &text) {
+    const bool wasInterrupted = DeferredInterrupts().isPending();
+    return llvm::make_error<AssemblyError>(
+        index, text, wasInterrupted ? "" : saveReproducer(tileiras, jobs[index]));
+  };
+  const unsigned parallelism = options.parallelism != 0
+                                   ? options.parallelism
+                                   : llvm::hardware_concurrency().compute_thread_count();
+  if (auto failure = workspace.runAll(commands, parallelism, options.timeLimit))
+    return fail(failure->index, failure->text);
+
+  std::vector<std::string> cubins;
+  for (size_t index = 0; index < jobs.size(); ++index) {
+    auto cubin = llvm::expectedToOptional(workspace.read(std::to_string(index) + ".cubin"));
+    if (!cubin || !cubin->starts_with("\177ELF"))
+      return fail(index, "tileiras reported success but wrote no cubin");
+    cubins.push_back(std::move(*cubin));
+  }
+  return cubins;
+}
+
+llvm::Expected<std::string> findDisassembler(StringRef tileiras) {
+  if (auto program = realProgram(llvm::sys::path::parent_path(tileiras) + "/nvdisasm"))
+    return *program;
+  if (auto program = findCudaTool("nvdisasm"))
+    return *program;
+  return llvm::createStringError("nvdisasm was not found; it comes with the CUDA toolkit, and with "
+                                 "`pip install nvidia-cuda-nvdisasm`");
+}
+
+llvm::Expected<std::string> disassemble(StringRef tileiras, StringRef cubin) {
+  llvm::Expected<std::string> disassembler = findDisassembler(tileiras);
+  if (!disassembler)
+    return disassembler.takeError();
+  const Workspace workspace;
+  if (llvm::Error error = workspace.write("kernel.cubin", cubin))
+    return error;
+  return workspace.run({*disassembler, "--print-code", "--print-line-info", "kernel.cubin"});
+}
+
+} // namespace tilec::toolchain
