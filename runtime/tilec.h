@@ -281,8 +281,9 @@ Tensor(T *, const detail::Integer (&)[rank], const detail::Integer (&)[rank]) ->
 
 /// The number of tile blocks along each axis, for a kernel whose arguments do not fix it.
 struct Grid : tilec_grid {
-  Grid(detail::Integer alongX, detail::Integer alongY = 1, detail::Integer alongZ = 1)
-      : tilec_grid{alongX.value, alongY.value, alongZ.value} {}
+  template <typename T, typename = std::enable_if_t<std::is_convertible_v<T, detail::Integer>>>
+  Grid(T alongX, detail::Integer alongY = 1, detail::Integer alongZ = 1)
+      : tilec_grid{static_cast<int64_t>(alongX), alongY.value, alongZ.value} {}
 };
 
 /// What a generic kernel's name means with arguments that its library was not built for.
