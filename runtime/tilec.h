@@ -114,7 +114,7 @@ namespace detail {
 template <typename To, typename From>
 To bitCast(From from) {
   To to;
-  std::memcpy(&to, &from, sizeof to);
+  std::memcpy(static_cast<void *>(&to), &from, sizeof(To));
   return to;
 }
 

@@ -64,7 +64,7 @@ std::string saveReproducer(StringRef tileiras, const AssemblyJob &job) {
   if (llvm::errorToBool(writeFile(folder + "/kernel.tileirbc", job.bytecode)) ||
       llvm::errorToBool(writeFile(path, script + "\n")) ||
       fs::setPermissions(path, fs::owner_all)) {
-    fs::remove_directories(folder);
+    std::ignore = fs::remove_directories(folder);
     return "";
   }
   return path;
@@ -92,7 +92,18 @@ llvm::Expected<std::string> findTileiras(StringRef option) {
   return llvm::createStringError("`" + option + "` is neither tileiras nor a folder that holds it");
 }
 
+std::string releaseOf(StringRef program) {
+  // It prints "Cuda compilation tools, release 13.5, V13.5.79".
+  const std::string printed =
+      llvm::expectedToOptional(Workspace().run({program.str(), "--version"})).value_or("");
+  const StringRef release = StringRef(printed).split("release ").second.split(',').first;
+  return release.empty() ? "unknown" : release.str();
+}
+
 llvm::Expected<llvm::VersionTuple> bytecodeVersion(StringRef tileiras) {
+  // Each release reads its own version, and gives its name ten times as fast as its list.
+  if (const llvm::VersionTuple newest(13, 5); releaseOf(tileiras) == newest.getAsString())
+    return newest;
   llvm::Expected<std::string> listed = Workspace().run({tileiras.str(), "--list-versions"});
   const std::string needed = "tilec needs tileiras 13.3 or later, but `" + tileiras.str() + "`";
   if (!listed)

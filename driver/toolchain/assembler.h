@@ -15,7 +15,10 @@ namespace tilec::toolchain {
 /// first beside this program, in the CUDA toolkit or on PATH.
 llvm::Expected<std::string> findTileiras(llvm::StringRef option = "");
 
-/// The newest bytecode version that both tilec and `tileiras` know. It runs tileiras once.
+/// The CUDA release that one of NVIDIA's programs says it is from, as `13.5`, or `unknown`.
+std::string releaseOf(llvm::StringRef program);
+
+/// The newest bytecode version that both tilec and `tileiras` know.
 llvm::Expected<llvm::VersionTuple> bytecodeVersion(llvm::StringRef tileiras);
 
 enum class DebugInfo : uint8_t { None, Lines, Full };

@@ -4,7 +4,6 @@
 #include "driver/toolchain/architectures.h"
 #include "driver/toolchain/assembler.h"
 #include "driver/toolchain/linker.h"
-#include "driver/toolchain/process.h"
 #include "runtime/cuda_driver.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -23,14 +22,6 @@ constexpr StringRef installAdvice =
     "  pip install nvidia-cuda-tileiras nvidia-cuda-nvcc nvidia-nvvm nvidia-nvjitlink\n"
     "The wheels put tileiras in site-packages/nvidia/cu13/bin: link it beside tilec,\n"
     "add that folder to PATH, or pass it with --tileiras.";
-
-/// `13.5`, from the line "Cuda compilation tools, release 13.5, V13.5.79".
-std::string releaseOf(const std::string &program) {
-  const std::string printed =
-      llvm::expectedToOptional(Workspace().run({program, "--version"})).value_or("");
-  const StringRef release = StringRef(printed).split("release ").second.split(',').first;
-  return release.empty() ? "unknown" : release.str();
-}
 
 class Doctor {
 public:

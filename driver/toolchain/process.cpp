@@ -57,7 +57,7 @@ public:
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     llvm::SmallString<128> program(command.front());
-    llvm::sys::fs::make_absolute(program);
+    std::ignore = llvm::sys::fs::make_absolute(program); // starting it reports any failure
     startError =
         posix_spawn(&id, program.c_str(), &actions, &attributes, nullTerminated(command).data(),
                     nullTerminated(childEnvironment(folder)).data());
@@ -107,7 +107,8 @@ std::error_code createTemporaryFolder(llvm::StringRef prefix, std::string &folde
   llvm::SmallString<128> model;
   llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/true, model);
   llvm::sys::path::append(model, prefix + "-XXXXXX");
-  llvm::sys::fs::make_absolute(model);
+  if (std::error_code error = llvm::sys::fs::make_absolute(model))
+    return error;
   folder = model.str();
   return mkdtemp(folder.data()) ? std::error_code() : llvm::errnoAsErrorCode();
 }
@@ -129,7 +130,7 @@ Workspace::Workspace() : creationError(createTemporaryFolder("tilec", folder)) {
 
 Workspace::~Workspace() {
   if (!creationError)
-    llvm::sys::fs::remove_directories(folder);
+    std::ignore = llvm::sys::fs::remove_directories(folder);
 }
 
 std::string Workspace::path(llvm::StringRef name) const { return folder + "/" + name.str(); }

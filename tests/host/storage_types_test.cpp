@@ -51,7 +51,8 @@ void checkAgainst(const llvm::fltSemantics &format, bool saturates) {
       wrong.push_back(pattern);
     previous = std::isfinite(value) ? value : 0;
   }
-  CHECK(wrong == std::vector<uint32_t>());
+  CAPTURE(width, wrong);
+  CHECK(wrong.empty());
   for (double extreme : {1e300, -1e300, 1e-300, 5e-324, HUGE_VAL})
     CHECK(roundsRight(extreme));
 }

@@ -102,6 +102,9 @@ TEST_CASE_METHOD(Sandbox, "tileiras is found through links, and its version is a
   CHECK(llvm::cantFail(findTileiras(root.native())) == tileiras);
   CHECK_THAT(failure(findTileiras((root / "tmp").native())), Contains("neither tileiras nor"));
   CHECK(llvm::cantFail(bytecodeVersion(tileiras)).getAsString() == "13.4");
+  const std::string current =
+      script("current", "[ $1 = --version ] && echo 'release 13.5, V13.5.1'");
+  CHECK(llvm::cantFail(bytecodeVersion(current)).getAsString() == "13.5");
   CHECK_THAT(failure(bytecodeVersion(script("old", "echo 13.1; echo 13.2"))),
              Contains("only bytecode 13.1, 13.2"));
   CHECK_THAT(failure(bytecodeVersion(script("older", "exit 1"))), Contains("13.3 or later"));
