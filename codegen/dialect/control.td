@@ -52,7 +52,7 @@ def LoopOp : RegionOp<"loop", 65, [SingleBlock]> {
 class ExitOp<string mnemonic, int opcode, list<Trait> traits = []>
     : TileOp<mnemonic, opcode, traits # [Terminator]> {
   let arguments = (ins Variadic<AnyType>:$values);
-  let builders = [OpBuilder<(ins), [{}]>];
+  let builders = [OpBuilder<(ins), "// No operands.">];
   let syntax = "attr-dict ($values^ `:` {$values})?";
   let verifier = "verifyExit";
 }
