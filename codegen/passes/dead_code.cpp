@@ -46,7 +46,7 @@ public:
       for (Region &region : op.getRegions())
         for (Block &inner : region)
           sweep(inner);
-      for (unsigned index : llvm::reverse(llvm::to_vector(deadCarries.set_bits()))) {
+      for (int index = deadCarries.find_last(); index >= 0; index = deadCarries.find_prev(index)) {
         getInits(&op).erase(index);
         op.getRegion(0).eraseArgument(getCarries(&op)[index].getArgNumber());
       }

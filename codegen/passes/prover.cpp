@@ -70,6 +70,14 @@ bool Prover::proveFrom(const Linear &premise, size_t count, const Linear &value)
   return refute({premise, -1 - value}, ArrayRef(assumptions).take_front(count));
 }
 
+bool Prover::dependsOn(const Linear &value, unsigned variable) const {
+  return llvm::any_of(value.terms, [&](const Linear::Term &term) {
+    const Atom &atom = atoms[term.variable];
+    return term.variable == variable ||
+           (atom.kind == Atom::Quotient && dependsOn(atom.a, variable));
+  });
+}
+
 bool Prover::refute(std::vector<Linear> rows, ArrayRef<Linear> known) const {
   // Gather the definitions and assumptions that are linked to the rows through shared variables.
   llvm::SmallSetVector<unsigned, 16> variables;
@@ -97,7 +105,7 @@ bool Prover::refute(std::vector<Linear> rows, ArrayRef<Linear> known) const {
       choices.push_back(variables[next]);
     }
     for (auto [index, fact] : llvm::enumerate(known))
-      if (!isTaken[index] && fact.getFactor(variables[next]) != 0) {
+      if (!isTaken[index] && dependsOn(fact, variables[next])) {
         isTaken[index] = true;
         rows.push_back(fact);
       }

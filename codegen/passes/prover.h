@@ -67,6 +67,7 @@ public:
 private:
   struct Search;
 
+  bool dependsOn(const Linear &value, unsigned variable) const;
   bool refute(std::vector<Linear> rows, llvm::ArrayRef<Linear> known) const;
   bool refuteCases(const std::vector<Linear> &rows, llvm::ArrayRef<unsigned> choices) const;
   std::optional<Linear> findExtreme(const Linear &value, bool isMost, Search &search);
