@@ -27,8 +27,10 @@ Linear operator+(const Linear &a, const Linear &b) {
     auto *place = std::ranges::lower_bound(sum.terms, term.variable, {}, &Linear::Term::variable);
     if (place == sum.terms.end() || place->variable != term.variable)
       sum.terms.insert(place, term);
-    else if ((place->factor += term.factor) == 0)
+    else if (place->factor == -term.factor)
       sum.terms.erase(place);
+    else
+      place->factor += term.factor;
   }
   return sum;
 }

@@ -1,5 +1,5 @@
 // tilec-opt: parses a module, runs passes on it, and prints its contents or writes its bytecode.
-// The module's own op may be left out, as it is by tileirdisasm.
+// The module's own op may be left out, as it is by tileirdisasm. `// -----` parts two inputs.
 //
 // For the passes, an entry describes its instance in attributes, all optional:
 //   parameters = ["a:2", "n"]      a tensor's rank follows its name; by default all are scalars
@@ -90,7 +90,7 @@ LogicalResult runPasses(ct::ModuleOp module, abi::Instance instance, raw_ostream
   static constexpr std::array placements = {"proved",  "launcher", "variant fact",
                                             "hoisted", "in place", "always fails"};
   passes::Options options{.checkAllInPlace = checkAllInPlace};
-  auto report = [&](FailureOr<passes::CheckReports> reports) {
+  auto report = [&](const FailureOr<passes::CheckReports> &reports) {
     for (const passes::CheckReport &check : reports.value_or(passes::CheckReports()))
       log << "// " << check.symbol << ": " << check.subject << ": "
           << placements[llvm::to_underlying(check.placement)] << '\n';
