@@ -1,0 +1,200 @@
+// Reads `#[entry(...)]`, and checks an entry's signature.
+#include "sema/entry.h"
+
+#include "sema/lower.h"
+
+#include "llvm/ADT/StringSet.h"
+
+namespace tilec::sema {
+
+using llvm::dyn_cast;
+using K = TermKind;
+
+namespace {
+
+/// `key = value`, or a bare `key`.
+struct Option {
+  ast::Name key;
+  const ast::Expr *value;
+};
+
+/// `(a, b)`, `[a, b]`, or one element alone.
+SmallVector<const ast::Expr *> elementsOf(const ast::Expr *list) {
+  if (const auto *tuple = dyn_cast<ast::TupleExpr>(list))
+    return {tuple->elements.begin(), tuple->elements.end()};
+  if (const auto *array = dyn_cast<ast::ArrayExpr>(list))
+    return {array->elements.begin(), array->elements.end()};
+  return {list};
+}
+
+class EntryReader {
+public:
+  EntryReader(Program &program, Function &function)
+      : program(program), function(function), entry{&function},
+        lowerer(program, function.module, &function.generics) {}
+
+  Entry read() {
+    checkSignature();
+    constexpr StringRef keys[] = {"unchecked_accesses",
+                                  "deny_in_kernel_checks",
+                                  "preconditions",
+                                  "optimization_hints",
+                                  "grid",
+                                  "print_ir",
+                                  "dump_mlir_dir"};
+    ArrayRef<ast::Expr *> given = function.attribute("entry")->arguments;
+    for (const Option &option :
+         options({given.begin(), given.end()}, keys, "an option of `#[entry]`"))
+      apply(option);
+    return std::move(entry);
+  }
+
+private:
+  Diagnostic &reject(Span span, const llvm::Twine &message) {
+    return program.diagnostics.report(Diag::BadAttribute, span, message.str());
+  }
+
+  SmallVector<Option> options(const SmallVector<const ast::Expr *> &list, ArrayRef<StringRef> known,
+                              StringRef what) {
+    SmallVector<Option> found;
+    llvm::StringSet<> seen;
+    for (const ast::Expr *element : list) {
+      const auto *assignment = dyn_cast<ast::AssignExpr>(element);
+      const auto *key = dyn_cast<ast::PathExpr>(assignment ? assignment->target : element);
+      if (!key || !key->path.isName() || (assignment && assignment->op)) {
+        reject(element->span, "expected " + what + ", as `key = value`");
+        continue;
+      }
+      const ast::Name &name = key->path.last();
+      if (!llvm::is_contained(known, name.text))
+        reject(name.span, "`" + name.text + "` is not " + what).suggestName(name.text, known);
+      else if (!seen.insert(name.text).second)
+        program.diagnostics.report(Diag::DuplicateName, name.span, name.text, "given");
+      else
+        found.push_back({name, assignment ? assignment->value : nullptr});
+    }
+    return found;
+  }
+
+  bool flag(const Option &option) {
+    const auto *literal = llvm::dyn_cast_if_present<ast::LiteralExpr>(option.value);
+    if (option.value && (!literal || literal->literal.kind != ast::Literal::Kind::Bool))
+      reject(option.value->span, "`" + option.key.text + "` is `true` or `false`");
+    return !option.value || (literal && literal->literal.integer);
+  }
+
+  bool hasValue(const Option &option) {
+    if (!option.value)
+      reject(option.key.span, "`" + option.key.text + "` needs a value");
+    return option.value;
+  }
+
+  void apply(const Option &option) {
+    StringRef key = option.key.text;
+    if (key == "unchecked_accesses") {
+      entry.uncheckedAccesses = flag(option);
+      if (entry.uncheckedAccesses && !function.isUnsafe)
+        program.diagnostics.report(Diag::NeedsUnsafe, option.key.span, "`unchecked_accesses`",
+                                   "an `unsafe fn`");
+    } else if (key == "deny_in_kernel_checks") {
+      entry.denyInKernelChecks = flag(option);
+    } else if (key == "print_ir") {
+      entry.printIr = flag(option);
+    } else if (!hasValue(option)) {
+      return;
+    } else if (key == "optimization_hints") {
+      readHints(*option.value);
+    } else if (key == "dump_mlir_dir") {
+      const auto *folder = dyn_cast<ast::LiteralExpr>(option.value);
+      if (folder && folder->literal.kind == ast::Literal::Kind::String)
+        entry.dumpFolder = folder->literal.text;
+      else
+        reject(option.value->span, "`dump_mlir_dir` is a string");
+    } else if (key == "preconditions") {
+      entry.preconditions = launchTerms(*option.value);
+    } else if (key == "grid") {
+      entry.grid = launchTerms(*option.value);
+      if (entry.grid.empty() || entry.grid.size() > 3)
+        reject(option.value->span, "a grid has one, two or three sides");
+    }
+  }
+
+  void readHints(const ast::Expr &syntax) {
+    constexpr StringRef architectures[] = {"default", "sm_80",  "sm_86",  "sm_87",  "sm_88",
+                                           "sm_89",   "sm_90",  "sm_100", "sm_103", "sm_107",
+                                           "sm_110",  "sm_120", "sm_121"};
+    constexpr StringRef keys[] = {"occupancy", "num_cta_in_cga", "num_worker_warps_per_cta",
+                                  "max_divisibility", "min_ctas_per_sm"};
+    for (const Option &group : options(elementsOf(&syntax), architectures, "an architecture"))
+      if (hasValue(group))
+        for (const Option &hint :
+             options(elementsOf(group.value), keys, "a hint for a whole kernel"))
+          if (hasValue(hint))
+            entry.hints.push_back({group.key.text, hint.key.text,
+                                   lowerer.constant(*hint.value, program.terms.scalar(Scalar::I32)),
+                                   hint.value->span});
+  }
+
+  std::vector<LaunchTerm> launchTerms(const ast::Expr &syntax) {
+    Lowerer atLaunch = lowerer;
+    atLaunch.allowsAllConstOps = true;
+    atLaunch.localConstant = [&](StringRef name) -> std::optional<Term> {
+      for (auto [index, parameter] : llvm::enumerate(function.parameters))
+        if (parameter.syntax->pattern->name.text == name)
+          return program.terms.apply(ConstOp::Argument, program.terms.integer(index));
+      return std::nullopt;
+    };
+    std::vector<LaunchTerm> result;
+    for (const ast::Expr *element : elementsOf(&syntax))
+      result.push_back({atLaunch.constant(*element, nullptr), element->span});
+    return result;
+  }
+
+  void checkSignature() {
+    auto refuse = [&](Span span, StringRef message) -> Diagnostic & {
+      return program.diagnostics.report(Diag::BadEntry, span, message);
+    };
+    if (!function.result->isUnit() && !function.result->hasError)
+      refuse(llvm::cast<ast::FunctionItem>(function.item)->result->span, "an entry returns nothing")
+          .help("store results to a `&mut Tensor`");
+    for (const Function::Parameter &parameter : function.parameters) {
+      Term type = parameter.type;
+      Span span = parameter.syntax->type->span;
+      if (parameter.syntax->pattern->kind != ast::Pattern::Kind::Binding || parameter.constant)
+        refuse(parameter.syntax->pattern->span, "an entry's parameter needs a plain name");
+      else if (type->is(K::Pointer) && !function.isUnsafe)
+        program.diagnostics.report(Diag::NeedsUnsafe, span, "a pointer parameter",
+                                   "an `unsafe fn`");
+      else if (program.isTensor(type))
+        refuse(span, "an entry takes a tensor by reference")
+            .fix(span.start(), "&", "write `&Tensor` to read it, `&mut Tensor` to write it");
+      else if (!type->hasError && !type->is(K::Scalar) && !type->is(K::Parameter) &&
+               !type->is(K::Pointer) &&
+               !(type->is(K::Reference) && program.isTensor(type->args[0])))
+        refuse(span, "an entry's parameter is a scalar, a pointer, a `&Tensor` or a `&mut Tensor`");
+    }
+  }
+
+  Program &program;
+  Function &function;
+  Entry entry;
+  Lowerer lowerer;
+};
+
+} // namespace
+
+std::vector<Entry> findEntries(Program &program) {
+  std::vector<Function *> functions;
+  for (const std::unique_ptr<Decl> &decl : program.decls)
+    if (auto *function = dyn_cast<Function>(decl.get());
+        function && !function->isValue && !function->owner && !function->item->isBroken &&
+        function->attribute("entry"))
+      functions.push_back(function);
+  std::vector<Entry> entries;
+  entries.reserve(functions.size());
+  for (Function *function : functions)
+    entries.push_back(EntryReader(program, *program.resolved(function)).read());
+  return entries;
+}
+
+} // namespace tilec::sema
