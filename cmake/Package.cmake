@@ -3,12 +3,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 include("${CMAKE_CURRENT_LIST_DIR}/TilecAddLibrary.cmake")
 
-if(NOT TARGET tilec)
-  return()
-endif()
-if(NOT TARGET tilec::tilec)
-  add_executable(tilec::tilec ALIAS tilec)
-endif()
+add_executable(tilec::tilec ALIAS tilec)
 
 configure_file("${CMAKE_CURRENT_LIST_DIR}/tilecConfig.cmake.in" tilecConfig.cmake @ONLY)
 configure_file("${CMAKE_CURRENT_LIST_DIR}/TilecAddLibrary.cmake" TilecAddLibrary.cmake COPYONLY)

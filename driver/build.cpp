@@ -1,0 +1,259 @@
+#include "driver/build.h"
+
+#include "codegen/host/library.h"
+#include "driver/compilation.h"
+#include "driver/toolchain/architectures.h"
+#include "driver/toolchain/assembler.h"
+#include "driver/toolchain/linker.h"
+#include "driver/toolchain/outputs.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace tilec::driver {
+
+namespace path = llvm::sys::path;
+using llvm::Error;
+using llvm::Expected;
+
+namespace {
+
+const llvm::VersionTuple newestBytecode(13, 5);
+
+class Builder {
+public:
+  Builder(Session &session, BuildOptions options)
+      : session(session), options(std::move(options)), stem(path::stem(this->options.file)) {}
+
+  /// Errors with a place in the source go to the session instead.
+  Error run() {
+    if (session.instances.empty()) {
+      reportNothingToBuild();
+      return Error::success();
+    }
+    Expected<llvm::VersionTuple> version = chooseVersion();
+    if (!version)
+      return version.takeError();
+    compilation.emplace(session, stem, *version);
+    if (session.hasErrors())
+      return Error::success();
+    if (Error error = produce(); error || session.hasErrors())
+      return error;
+
+    if (!options.depfile.empty()) {
+      Expected<std::string> rule = toolchain::formatDepfile(outputs.front().path, session.inputs());
+      if (!rule)
+        return rule.takeError();
+      outputs.push_back({options.depfile, std::move(*rule)});
+    }
+    if (std::error_code error; options.output.ends_with('/') &&
+                               (error = llvm::sys::fs::create_directories(options.output)))
+      return llvm::createFileError(options.output, error);
+    if (Error error = showIr())
+      return error;
+    return toolchain::writeOutputs(outputs, session.inputs());
+  }
+
+private:
+  void reportNothingToBuild() {
+    if (session.entries.empty()) {
+      session.diagnostics.report(Diag::NoInstances, {}, options.file, "it has no entry")
+          .help(options.file.ends_with(".rs")
+                    ? "kernels go in a `#[cutile::module]`, marked `#[cutile::entry]`"
+                    : "mark a function `#[entry]`");
+      return;
+    }
+    const sema::Function &entry = *session.entries.front().function;
+    std::string generics = llvm::join(
+        llvm::map_range(entry.generics.parameters, [](auto *each) { return each->name; }), ",");
+    session.diagnostics
+        .report(Diag::NoInstances, entry.span, options.file, "every entry is generic")
+        .help("choose values with `-i '" + entry.name + "<" + generics +
+              ">'`, or declare them with `#[instance(...)]`");
+  }
+
+  /// IR and bytecode can be had without the assembler.
+  Expected<llvm::VersionTuple> chooseVersion() {
+    if ((options.kind == EmitKind::Mlir || options.kind == EmitKind::Bytecode) &&
+        options.tileiras.empty())
+      return newestBytecode;
+    if (Error error = toolchain::findTileiras(options.tileiras).moveInto(tileiras))
+      return error;
+    if (options.architectures.empty())
+      options.architectures = {toolchain::defaultArchitecture()};
+    return toolchain::bytecodeVersion(tileiras);
+  }
+
+  /// `-o` may name the file, or a folder for it.
+  std::string outputPath(StringRef prefix, StringRef extension) const {
+    bool isFolder = options.output.empty() || llvm::sys::fs::is_directory(options.output) ||
+                    options.output.ends_with('/');
+    llvm::SmallString<128> result(options.output);
+    if (isFolder)
+      path::append(result, prefix + stem + extension);
+    return result.str().str();
+  }
+
+  Error produce() {
+    switch (options.kind) {
+    case EmitKind::Mlir:
+      outputs.push_back({outputPath("", ".mlir"), compilation->text()});
+      return Error::success();
+    case EmitKind::Bytecode:
+      outputs.push_back(
+          {outputPath("", ".tilebc"), compilation->bytecode(hasDebugInfo()).value_or("")});
+      return Error::success();
+    case EmitKind::Cubin:
+    case EmitKind::Sass:
+      return produceMachineCode();
+    case EmitKind::Static:
+    case EmitKind::Shared:
+      return produceLibrary();
+    }
+    return Error::success();
+  }
+
+  bool hasDebugInfo() const { return options.lineInfo || options.debug; }
+
+  /// A cubin for each of `symbols` and each architecture, in that order. An empty symbol stands
+  /// for the whole module; `owners` are the instances to blame.
+  Expected<std::vector<std::string>> assemble(ArrayRef<std::string> symbols,
+                                              ArrayRef<const sema::Instance *> owners) {
+    using toolchain::DebugInfo;
+    DebugInfo debugInfo = options.debug      ? DebugInfo::Full
+                          : options.lineInfo ? DebugInfo::Lines
+                                             : DebugInfo::None;
+    std::deque<std::string> modules;
+    std::vector<toolchain::AssemblyJob> jobs;
+    for (const std::string &symbol : symbols) {
+      modules.push_back(compilation->bytecode(hasDebugInfo(), symbol).value_or(""));
+      for (const std::string &architecture : options.architectures)
+        jobs.push_back({modules.back(), architecture, debugInfo});
+    }
+    if (session.hasErrors())
+      return std::vector<std::string>();
+    return llvm::handleExpected(
+        toolchain::assemble(tileiras, jobs, {options.jobs}),
+        [] { return std::vector<std::string>(); },
+        [&](const toolchain::AssemblyError &failure) {
+          const sema::Instance *owner = owners[failure.job / options.architectures.size()];
+          session.diagnostics
+              .report(Diag::AssemblerFailed, owner ? owner->entry.function->span : Span(),
+                      owner ? owner->spelling : options.file, jobs[failure.job].architecture)
+              .note(failure.message());
+        });
+  }
+
+  Error produceMachineCode() {
+    std::vector<std::string> cubins;
+    const sema::Instance *sole =
+        session.instances.size() == 1 ? &session.instances[0].instance : nullptr;
+    if (Error error = assemble({""}, sole).moveInto(cubins))
+      return error;
+    for (auto [architecture, cubin] : llvm::zip(options.architectures, cubins)) {
+      llvm::SmallString<128> name(
+          outputPath("", options.kind == EmitKind::Cubin ? ".cubin" : ".sass"));
+      if (options.architectures.size() > 1 && name != "-")
+        path::replace_extension(name, architecture + path::extension(name).str());
+      if (options.kind == EmitKind::Cubin) {
+        outputs.push_back({name.str().str(), std::move(cubin)});
+        outputs.push_back(
+            {(name + ".json").str(), host::writeManifest(compilation->interfaces, architecture)});
+        continue;
+      }
+      Expected<std::string> sass = toolchain::disassemble(tileiras, cubin);
+      if (!sass)
+        return sass.takeError();
+      if (outputs.empty() || name != "-")
+        outputs.push_back({name.str().str()});
+      outputs.back().bytes += *sass;
+    }
+    return Error::success();
+  }
+
+  /// Each variant is its own cubin, so that they assemble in parallel and load only when used.
+  Error produceLibrary() {
+    host::Library library{stem, compilation->interfaces};
+    Expected<std::string> header = host::writeHeader(library);
+    if (!header)
+      return header.takeError();
+    std::vector<std::string> symbols, cubins;
+    std::vector<const sema::Instance *> owners;
+    for (auto [checked, interface] : llvm::zip(session.instances, compilation->interfaces)) {
+      for (const abi::Variant &variant : llvm::reverse(interface.variants)) {
+        symbols.push_back(variant.symbol);
+        owners.push_back(&checked.instance);
+      }
+    }
+    if (Error error = assemble(symbols, owners).moveInto(cubins); error || session.hasErrors())
+      return error;
+    size_t architectures = options.architectures.size();
+    for (auto [index, cubin] : llvm::enumerate(cubins))
+      library.cubins.push_back(
+          {symbols[index / architectures], options.architectures[index % architectures], cubin});
+
+    bool isShared = options.kind == EmitKind::Shared;
+    Expected<std::string> linked =
+        (isShared ? toolchain::linkShared : toolchain::linkStatic)(host::compileLaunchers(library));
+    if (!linked)
+      return linked.takeError();
+    std::string name = outputPath("lib", isShared ? ".so" : ".a");
+    outputs.push_back({name, std::move(*linked), false, isShared});
+    outputs.push_back(
+        {inFolder(path::parent_path(name), stem + ".tile.h"), std::move(*header), true});
+    outputs.push_back(
+        {inFolder(path::parent_path(name), "tilec.h"), host::runtimeHeader().str(), true});
+    return Error::success();
+  }
+
+  static std::string inFolder(StringRef folder, StringRef name) {
+    llvm::SmallString<128> result(folder);
+    path::append(result, name);
+    return result.str().str();
+  }
+
+  /// For the entry options `print_ir` and `dump_mlir_dir`.
+  Error showIr() {
+    for (auto [checked, interface] : llvm::zip(session.instances, compilation->interfaces)) {
+      const sema::Entry &entry = checked.instance.entry;
+      if (entry.printIr)
+        llvm::errs() << compilation->text(interface.variants.front().symbol);
+      if (entry.dumpFolder.empty())
+        continue;
+      if (std::error_code error = llvm::sys::fs::create_directories(entry.dumpFolder))
+        return llvm::createFileError(entry.dumpFolder, error);
+      outputs.push_back({inFolder(entry.dumpFolder, interface.name + ".mlir"),
+                         compilation->text(interface.variants.front().symbol)});
+    }
+    return Error::success();
+  }
+
+  Session &session;
+  BuildOptions options;
+  std::string stem;
+  std::string tileiras;
+  std::optional<Compilation> compilation;
+  std::vector<toolchain::Output> outputs;
+};
+
+} // namespace
+
+ExitStatus build(const SourceOptions &source, BuildOptions options) {
+  Session session(source);
+  if (!session.load(options.file) || !session.specialise())
+    return session.finish();
+  return session.finish(Builder(session, std::move(options)).run());
+}
+
+std::string trialBytecode(llvm::VersionTuple version) {
+  SourceOptions options;
+  Session session(options);
+  session.load(session.sources.add(
+      "trial.tile",
+      "#[entry] fn double(x: &mut Tensor<f32, {[64]}>) { let t = x.load(); x.store(t + t); }"));
+  session.specialise();
+  return Compilation(session, "trial", version).bytecode(false).value();
+}
+
+} // namespace tilec::driver

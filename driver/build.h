@@ -1,0 +1,29 @@
+// `tilec build`: from a source file to the files that the user asked for.
+#pragma once
+
+#include "driver/session.h"
+
+#include "llvm/Support/VersionTuple.h"
+
+namespace tilec::driver {
+
+enum class EmitKind : uint8_t { Cubin, Mlir, Bytecode, Sass, Static, Shared };
+
+struct BuildOptions {
+  std::string file;
+  std::vector<std::string> architectures;
+  EmitKind kind = EmitKind::Cubin;
+  std::string output;
+  std::string depfile;
+  std::string tileiras;
+  unsigned jobs = 0;
+  bool lineInfo = false;
+  bool debug = false;
+};
+
+ExitStatus build(const SourceOptions &source, BuildOptions options);
+
+/// A small kernel with which `tilec doctor` tries the assembler.
+std::string trialBytecode(llvm::VersionTuple version);
+
+} // namespace tilec::driver

@@ -1,0 +1,101 @@
+#include "driver/compilation.h"
+
+#include "codegen/bytecode/writer.h"
+#include "codegen/emit/emit.h"
+#include "codegen/passes/passes.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "mlir/IR/Verifier.h"
+
+namespace tilec::driver {
+
+struct Compilation::State {
+  State(Session &session, llvm::VersionTuple version)
+      : session(session), version(static_cast<bytecode::Version>(version.getMinor().value())) {
+    context.loadDialect<ct::CudaTileDialect>();
+    context.getDiagEngine().registerHandler([this](mlir::Diagnostic &error) {
+      this->session.diagnostics.report(Diag::TargetLacks, spanOf(error.getLocation()), error.str());
+    });
+  }
+
+  Span spanOf(mlir::Location location) const {
+    auto place = location->findInstanceOf<mlir::FileLineColLoc>();
+    for (const SourceFile &file : session.sources.all())
+      if (place && file.path == place.getFilename().getValue())
+        return file.wordAt({place.getLine(), place.getColumn()});
+    return {};
+  }
+
+  /// Sema has checked everything, so invalid IR is our own fault.
+  void verify() {
+    mlir::ScopedDiagnosticHandler fatal(&context, [](mlir::Diagnostic &error) {
+      std::string place;
+      llvm::raw_string_ostream(place) << error.getLocation();
+      llvm::report_fatal_error(llvm::Twine("invalid IR at " + place + ": " + error.str()));
+    });
+    (void)mlir::verify(*module);
+  }
+
+  void reportChecks(const sema::Instance &instance, const abi::Instance &interface,
+                    const passes::CheckReports &checks) {
+    for (const passes::CheckReport &check : checks)
+      if (instance.entry.denyInKernelChecks && check.symbol == interface.variants.front().symbol &&
+          check.placement >= passes::Placement::Hoisted)
+        session.diagnostics.report(Diag::CheckInKernel, spanOf(check.location), check.subject)
+            .help("take the index from `0..num_tiles(...)` or a block id, guard it with an `if`, "
+                  "or add a precondition");
+  }
+
+  mlir::OwningOpRef<ct::ModuleOp> only(StringRef symbol) {
+    mlir::OwningOpRef<ct::ModuleOp> part = module->cloneWithoutRegions();
+    mlir::Block &body = part->getRegion().emplaceBlock();
+    for (mlir::Operation &op : *module->getBody())
+      if (auto entry = llvm::dyn_cast<ct::EntryOp>(op);
+          !entry || symbol.empty() || entry.getSymName() == symbol)
+        body.push_back(op.clone());
+    return part;
+  }
+
+  Session &session;
+  bytecode::Version version;
+  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  mlir::OwningOpRef<ct::ModuleOp> module;
+};
+
+Compilation::Compilation(Session &session, StringRef moduleName, llvm::VersionTuple version)
+    : state(std::make_unique<State>(session, version)) {
+  mlir::OpBuilder builder(&state->context);
+  state->module = ct::ModuleOp::create(builder, builder.getUnknownLoc(), moduleName);
+  for (const auto &[instance, kernel] : session.instances) {
+    const abi::Instance &interface =
+        interfaces.emplace_back(emit::describe(state->context, session.program, instance));
+    for (const abi::Variant &variant : interface.variants)
+      emit::emitEntry(*state->module, session.program, instance, *kernel, interface, variant);
+  }
+  state->verify();
+  passes::Options options;
+  options.markInBounds = state->version >= bytecode::Version::V13_4;
+  for (auto [checked, interface] : llvm::zip(session.instances, interfaces))
+    if (mlir::FailureOr<passes::CheckReports> checks =
+            passes::optimize(*state->module, interface, options);
+        mlir::succeeded(checks))
+      state->reportChecks(checked.instance, interface, *checks);
+  if (!session.hasErrors())
+    state->verify();
+}
+
+Compilation::~Compilation() = default;
+
+std::string Compilation::text(StringRef symbol) const {
+  std::string printed;
+  llvm::raw_string_ostream stream(printed);
+  state->only(symbol)->print(stream, mlir::OpPrintingFlags().assumeVerified());
+  return printed;
+}
+
+std::optional<std::string> Compilation::bytecode(bool withDebugInfo, StringRef symbol) const {
+  return bytecode::write(*state->only(symbol), state->version, withDebugInfo);
+}
+
+} // namespace tilec::driver

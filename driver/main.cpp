@@ -1,0 +1,158 @@
+// The command line.
+#include "driver/build.h"
+#include "driver/toolchain/architectures.h"
+#include "driver/toolchain/doctor.h"
+
+#include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/Signals.h"
+
+#include <CLI/CLI.hpp>
+#include <unistd.h>
+
+using namespace tilec;
+using namespace tilec::driver;
+
+namespace {
+
+[[noreturn]] void reportBug(const char *what) {
+  llvm::sys::RunInterruptHandlers();
+  llvm::errs() << "internal compiler error: " << what
+               << "\nThis is a bug in tilec. Please report it with the command and its input.\n";
+  _exit(CompilerBug);
+}
+
+template <class Enum>
+void addChoice(CLI::App &command, const std::string &name, Enum &into,
+               const std::vector<std::pair<std::string, Enum>> &choices,
+               const std::string &description) {
+  command
+      .add_option_function<std::string>(
+          name,
+          [&into, choices](const std::string &chosen) {
+            into = std::ranges::find(choices, chosen, &std::pair<std::string, Enum>::first)->second;
+          },
+          description)
+      ->check(CLI::IsMember(choices));
+}
+
+void addSourceOptions(CLI::App &command, SourceOptions &options) {
+  command
+      .add_option("-i,--instance", options.instances,
+                  "An entry with its generics, as `gemm<bf16,128,256,64>` or `NAME=gemm<...>`")
+      ->type_name("INSTANCE")
+      ->allow_extra_args(false);
+  command.add_option("-I", options.includeFolders, "A folder of modules")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  addChoice(command, "--message-format", options.format,
+            {{"human", MessageFormat::Human},
+             {"short", MessageFormat::Short},
+             {"json", MessageFormat::Json}},
+            "How to print errors");
+}
+
+void addAssemblerOption(CLI::App &command, std::string &path) {
+  command.add_option("--tileiras", path, "NVIDIA's assembler, or its folder")->type_name("PATH");
+}
+
+void addBuildOptions(CLI::App &command, BuildOptions &options) {
+  std::vector<std::string> architectures(std::begin(toolchain::gpuArchitectures),
+                                         std::end(toolchain::gpuArchitectures));
+  command.add_option("file", options.file, "A .tile or .rs file")->type_name("FILE")->required();
+  command
+      .add_option("--arch", options.architectures,
+                  "Targets, separated by commas (default: this machine's GPU, else sm_90)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(architectures));
+  addChoice(command, "--emit", options.kind,
+            {{"cubin", EmitKind::Cubin},
+             {"mlir", EmitKind::Mlir},
+             {"bytecode", EmitKind::Bytecode},
+             {"sass", EmitKind::Sass},
+             {"static", EmitKind::Static},
+             {"shared", EmitKind::Shared}},
+            "What to make (default: cubin)");
+  command.add_option("-o", options.output, "The output file or its folder; `-` prints text")
+      ->type_name("PATH");
+  command
+      .add_option("-j", options.jobs,
+                  "How many assemblers run at once (default: one for each core)")
+      ->type_name("N");
+  command
+      .add_option("--depfile", options.depfile, "Also write the inputs as a rule for Make or Ninja")
+      ->type_name("FILE");
+  command.add_flag("--lineinfo", options.lineInfo, "Keep source lines for profilers");
+  command.add_flag("-g", options.debug,
+                   "Keep everything for cuda-gdb, and turn the assembler's optimisation off");
+  addAssemblerOption(command, options.tileiras);
+  command.callback([&options] {
+    if (options.output == "-" && options.kind != EmitKind::Mlir && options.kind != EmitKind::Sass)
+      throw CLI::ValidationError("-o -", "only `--emit mlir` and `--emit sass` are text");
+    llvm::sort(options.architectures);
+    options.architectures.erase(llvm::unique(options.architectures), options.architectures.end());
+  });
+}
+
+ExitStatus check(const SourceOptions &options, ArrayRef<std::string> files) {
+  ExitStatus worst = Success;
+  for (const std::string &file : files) {
+    Session session(options);
+    if (session.load(file))
+      session.specialise();
+    worst = std::max(worst, session.finish());
+  }
+  return worst;
+}
+
+int run(std::vector<std::string> arguments) {
+  CLI::App app(
+      "tilec compiles tile kernels to cubins and libraries. `tilec FILE` means `tilec build FILE`.",
+      "tilec");
+  app.set_version_flag("--version", "tilec " TILEC_VERSION);
+  app.require_subcommand(1);
+  SourceOptions source;
+  BuildOptions options;
+  std::vector<std::string> files;
+
+  CLI::App &building = *app.add_subcommand("build", "Compile a file's kernels");
+  addSourceOptions(building, source);
+  addBuildOptions(building, options);
+  CLI::App &checking = *app.add_subcommand("check", "Report mistakes, and build nothing");
+  checking.add_option("files", files, ".tile or .rs files")->type_name("FILE")->required();
+  addSourceOptions(checking, source);
+  CLI::App &doctor = *app.add_subcommand(
+      "doctor", "Say which tools were found, and what to do about those that were not");
+  addAssemblerOption(doctor, options.tileiras);
+
+  if (arguments.empty()) {
+    std::cerr << app.help();
+    return UsageError;
+  }
+  const std::string first = arguments.front();
+  if (first != "-h" && first != "--help" && first != "--version" &&
+      app.get_subcommands([&](CLI::App *each) { return each->check_name(first); }).empty())
+    arguments.insert(arguments.begin(), "build");
+  try {
+    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) ? UsageError : Success;
+  }
+  if (checking)
+    return check(source, files);
+  if (doctor)
+    return toolchain::runDoctor(options.tileiras, trialBytecode, llvm::outs());
+  return build(source, std::move(options));
+}
+
+} // namespace
+
+int main(int count, char **arguments) {
+  llvm::install_fatal_error_handler([](void *, const char *reason, bool) { reportBug(reason); });
+  llvm::sys::AddSignalHandler([](void *) { reportBug("tilec crashed"); }, nullptr);
+  try {
+    return run({arguments + 1, arguments + count});
+  } catch (const std::exception &error) {
+    reportBug(error.what());
+  }
+}

@@ -1,0 +1,56 @@
+#include "driver/session.h"
+
+#include "sema/specialise/specialise.h"
+
+namespace tilec::driver {
+
+Session::Session(const SourceOptions &options)
+    : options(options), program(sources, diagnostics, options.includeFolders) {}
+
+bool Session::load(const std::string &path) {
+  llvm::Expected<const SourceFile &> file = sources.read(path);
+  if (file)
+    return load(*file);
+  diagnostics.report(Diag::UnreadableFile, {}, path, llvm::toString(file.takeError()));
+  return false;
+}
+
+bool Session::load(const SourceFile &file) {
+  program.load(file);
+  program.check();
+  entries = sema::findEntries(program);
+  return !hasErrors();
+}
+
+bool Session::specialise() {
+  for (sema::Instance &instance : sema::selectInstances(program, entries, options.instances))
+    if (std::unique_ptr<sema::Kernel> kernel = sema::specialise(program, instance))
+      instances.push_back({std::move(instance), std::move(kernel)});
+  return !hasErrors();
+}
+
+ExitStatus Session::finish() {
+  llvm::raw_ostream &out = llvm::errs();
+  out.enable_colors(out.has_colors() && !std::getenv("NO_COLOR"));
+  out.SetBuffered();
+  for (const Diagnostic &diagnostic : diagnostics.sorted())
+    render(diagnostic, sources, options.format, out);
+  out.SetUnbuffered();
+  return hasErrors() ? InputError : Success;
+}
+
+ExitStatus Session::finish(llvm::Error error) {
+  if (error)
+    diagnostics.report(Diag::CannotBuild, {}, llvm::toString(std::move(error)));
+  return finish();
+}
+
+std::vector<std::string> Session::inputs() const {
+  std::vector<std::string> paths;
+  for (const SourceFile &file : sources.all())
+    if (!file.isLibrary && file.path != sema::instanceSourceName)
+      paths.push_back(file.path);
+  return paths;
+}
+
+} // namespace tilec::driver

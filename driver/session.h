@@ -1,0 +1,49 @@
+// One source file taken through the front end and sema.
+#pragma once
+
+#include "frontend/render.h"
+#include "sema/entry.h"
+#include "sema/kernel.h"
+
+namespace tilec::driver {
+
+enum ExitStatus : int { Success = 0, InputError = 1, UsageError = 2, CompilerBug = 70 };
+
+struct SourceOptions {
+  std::vector<std::string> instances;
+  std::vector<std::string> includeFolders;
+  MessageFormat format = MessageFormat::Human;
+};
+
+struct CheckedInstance {
+  sema::Instance instance;
+  std::unique_ptr<sema::Kernel> kernel;
+};
+
+class Session {
+public:
+  explicit Session(const SourceOptions &options);
+
+  /// Reads and checks everything that needs no instance. These three give false after an error.
+  bool load(const std::string &path);
+  bool load(const SourceFile &file);
+  /// Specialises the instances that the options select.
+  bool specialise();
+
+  bool hasErrors() const { return diagnostics.count() > 0; }
+  /// Prints what has been reported.
+  ExitStatus finish();
+  /// The same, and then an error that has no place in the source.
+  ExitStatus finish(llvm::Error error);
+  /// The files that were read.
+  std::vector<std::string> inputs() const;
+
+  const SourceOptions &options;
+  SourceManager sources;
+  Diagnostics diagnostics;
+  sema::Program program;
+  std::vector<sema::Entry> entries;
+  std::vector<CheckedInstance> instances;
+};
+
+} // namespace tilec::driver
