@@ -26,3 +26,8 @@ need_wheels() {
   .toolchain/bin/pip install --quiet "$@" -r "$list"
   cp "$list" "$stamp"
 }
+
+# sources PATTERN...: the repository's matching files, committed or not, separated by NULs.
+sources() {
+  git ls-files -z --cached --others --exclude-standard -- "$@"
+}
