@@ -1,0 +1,11 @@
+// Empty tensors need no GPU, so this runs anywhere.
+#include "first.tile.h"
+#include "second file.tile.h"
+
+int main() {
+  const tilec::Tensor<float, 1> empty(nullptr, {0});
+  const bool succeeded = first::fill<128>(nullptr, empty, 1) &&
+                         first::fill<32>(nullptr, empty, 1) &&
+                         second_file::wide(nullptr, empty, empty);
+  return succeeded ? 0 : 1;
+}
