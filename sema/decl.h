@@ -130,6 +130,7 @@ struct Function : DeclOfKind<Decl::Kind::Function> {
   bool isUnsafe = false;
   bool isConst = false;
   bool hasSelf = false;
+  bool isInCycle = false; // a constant whose cycle has been reported
   Progress checking = Progress::NotStarted;
   const Body *body = nullptr;
 };

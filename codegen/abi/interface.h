@@ -90,7 +90,7 @@ struct Instance {
   /// Bounds checks that every run would make. The launcher refuses a launch that fails one;
   /// the plain variant keeps them in the kernel too, because a bare cubin has no launcher.
   std::vector<Condition> boundsChecks;
-  /// Fastest first. The last is the plain one: its symbol is `name`, and it has no facts.
+  /// Fastest first. The last is the plain one: its symbol is `name` in ASCII, and it has no facts.
   std::vector<Variant> variants;
 };
 

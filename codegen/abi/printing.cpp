@@ -1,7 +1,10 @@
 // Prints affine expressions with the names of parameters and no needless parentheses.
 #include "codegen/abi/printing.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 
 namespace tilec::abi {
 namespace {
@@ -83,6 +86,20 @@ std::string toString(const Instance &instance, const Condition &condition) {
   return toString(instance, condition.left) +
          (condition.relation == Condition::Relation::Equal ? " == " : " <= ") +
          toString(instance, condition.right);
+}
+
+std::string spellInAscii(llvm::StringRef name) {
+  std::wstring characters;
+  llvm::ConvertUTF8toWide(llvm::json::isUTF8(name) ? name.str() : llvm::json::fixUTF8(name),
+                          characters);
+  std::string text = name.empty() || llvm::isDigit(name.front()) ? "_" : "";
+  for (wchar_t character : characters) {
+    if (character > 0x7f)
+      text += "u" + llvm::utohexstr(character, /*LowerCase=*/true, character > 0xffff ? 6 : 4);
+    else
+      text += llvm::isAlnum(character) ? static_cast<char>(character) : '_';
+  }
+  return text;
 }
 
 } // namespace tilec::abi

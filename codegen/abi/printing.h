@@ -5,6 +5,9 @@
 
 namespace tilec::abi {
 
+/// ASCII letters, digits and underscores: `my-café` becomes `my_cafu00e9`.
+std::string spellInAscii(llvm::StringRef name);
+
 /// `gemm.tile:12:5`
 std::string toString(const SourcePosition &position);
 

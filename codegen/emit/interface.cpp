@@ -1,4 +1,5 @@
 // What an instance asks of its launches, and which variants serve them.
+#include "codegen/abi/printing.h"
 #include "codegen/emit/emit.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -49,9 +50,10 @@ public:
       if (!precondition.term->is(TermKind::Int))
         requirePrecondition(precondition);
 
+    std::string symbol = abi::spellInAscii(result.name);
     if (std::vector<Condition> facts = alignmentFacts(); !facts.empty())
-      result.variants.push_back({result.name + "__aligned", 32, std::move(facts)});
-    result.variants.push_back({result.name});
+      result.variants.push_back({symbol + "__aligned", 32, std::move(facts)});
+    result.variants.push_back({symbol});
     return std::move(result);
   }
 

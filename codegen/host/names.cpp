@@ -6,8 +6,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/Support/ConvertUTF.h"
-#include "llvm/Support/JSON.h"
+
 #include "llvm/TargetParser/Host.h"
 
 TILEC_EMBEDDED_FILES(runtimeHeader)
@@ -50,20 +49,6 @@ bool isInRuntimeHeader(llvm::StringRef word) {
 } // namespace
 
 llvm::StringRef runtimeHeader() { return embedded::runtimeHeader().front().bytes; }
-
-std::string spellInAscii(llvm::StringRef name) {
-  std::wstring characters;
-  llvm::ConvertUTF8toWide(llvm::json::isUTF8(name) ? name.str() : llvm::json::fixUTF8(name),
-                          characters);
-  std::string text = name.empty() || llvm::isDigit(name.front()) ? "_" : "";
-  for (wchar_t character : characters) {
-    if (character > 0x7f)
-      text += "u" + llvm::utohexstr(character, /*LowerCase=*/true, character > 0xffff ? 6 : 4);
-    else
-      text += isWordCharacter(character) ? static_cast<char>(character) : '_';
-  }
-  return text;
-}
 
 bool isReserved(llvm::StringRef identifier) {
   return isListed(reservedWords, identifier) || isInRuntimeHeader(identifier);

@@ -1,7 +1,7 @@
 // Turns the source's names and types into ones that C and C++ accept.
 #pragma once
 
-#include "sema/scalar.h"
+#include "codegen/abi/printing.h"
 
 #include "llvm/ADT/StringRef.h"
 
@@ -9,8 +9,7 @@
 
 namespace tilec::host {
 
-/// ASCII letters, digits and underscores: `my-café` becomes `my_cafu00e9`.
-std::string spellInAscii(llvm::StringRef name);
+using abi::spellInAscii;
 
 /// A keyword, or a macro or type that the header or its users are likely to have in scope.
 bool isReserved(llvm::StringRef identifier);

@@ -36,6 +36,8 @@ Node *Checker::shapeMacro(const ast::MacroExpr &syntax, Adt *adt) {
 /// Reads `"x = {} and {y:.3}"` and the arguments that follow it.
 bool Checker::format(ArrayRef<ast::Expr *> arguments, Span span, SmallVector<FormatPiece> &pieces,
                      SmallVector<Node *> &operands) {
+  if (!arguments.empty() && arguments[0]->kind == ast::Expr::Kind::Error)
+    return false;
   const auto *string =
       arguments.empty() ? nullptr : llvm::dyn_cast<ast::LiteralExpr>(arguments.consume_front());
   auto fail = [&](const llvm::Twine &message) {

@@ -26,8 +26,12 @@ ValueRef Evaluator::call(Function *function, TermList generics, ArrayRef<ValueRe
   // Recursion is fine while constants end it.
   bool isRecursive = llvm::is_contained(callStack, function);
   if (function->checking == Progress::Running ||
-      (isRecursive && function->isValue && generics.empty()))
+      (isRecursive && function->isValue && generics.empty())) {
+    failed |= function->isInCycle;
+    for (Function *each : callStack)
+      each->isInCycle = true;
     return fail(Diag::Cycle, function->name);
+  }
   if (callStack.size() >= maxCalls)
     return isRecursive ? fail(Diag::Recursion, function->name)
                        : fail(Diag::LimitExceeded, "the depth of calls", maxCalls);
