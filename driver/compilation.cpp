@@ -40,8 +40,13 @@ struct Compilation::State {
   void reportChecks(const sema::Instance &instance, const abi::Instance &interface,
                     const passes::CheckReports &checks) {
     for (const passes::CheckReport &check : checks)
-      if (instance.entry.denyInKernelChecks && check.symbol == interface.variants.front().symbol &&
-          check.placement >= passes::Placement::Hoisted)
+      if (check.placement == passes::Placement::AlwaysFails &&
+          check.symbol == interface.variants.back().symbol)
+        session.diagnostics.report(Diag::AlwaysFails, spanOf(check.location),
+                                   check.subject + " fails whenever it is reached");
+      else if (instance.entry.denyInKernelChecks &&
+               check.symbol == interface.variants.front().symbol &&
+               check.placement >= passes::Placement::Hoisted)
         session.diagnostics.report(Diag::CheckInKernel, spanOf(check.location), check.subject)
             .help("take the index from `0..num_tiles(...)` or a block id, guard it with an `if`, "
                   "or add a precondition");
