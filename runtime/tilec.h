@@ -27,7 +27,11 @@ typedef enum tilec_status {
   TILEC_NO_GPU = 33,
   TILEC_NO_CODE_FOR_GPU = 34,    ///< the library was built for other architectures
   TILEC_NO_DRIVER_COMPILER = 35, ///< the driver lacks its own compiler library
-  TILEC_DRIVER_ERROR = 36
+  TILEC_DRIVER_ERROR = 36,
+  TILEC_UNSUPPORTED_CPU = 48, ///< the processor lacks instructions that the kernel uses
+  TILEC_OUT_OF_MEMORY = 49,
+  TILEC_FAILED_CHECK = 50,     ///< on the CPU, an assertion stopped a block
+  TILEC_SANITIZER_FINDING = 51 ///< on the CPU, the sanitizer stopped a block
 } tilec_status;
 
 /// What the calling thread's latest failed call had wrong. The next failure overwrites the text.
