@@ -54,7 +54,10 @@ typedef enum tilec_type {
   TILEC_F64,
   TILEC_TF32,
   TILEC_F8E4M3FN,
-  TILEC_F8E5M2
+  TILEC_F8E5M2,
+  TILEC_F8E8M0FNU,
+  TILEC_F8E5M3FNU,
+  TILEC_F4E2M1FNX2
 } tilec_type;
 
 // The floats that C lacks, as their bits.
@@ -64,6 +67,9 @@ typedef struct tilec_bf16 { uint16_t bits; } tilec_bf16;
 typedef struct tilec_tf32 { uint32_t bits; } tilec_tf32;
 typedef struct tilec_f8e4m3fn { uint8_t bits; } tilec_f8e4m3fn;
 typedef struct tilec_f8e5m2 { uint8_t bits; } tilec_f8e5m2;
+typedef struct tilec_f8e8m0fnu { uint8_t bits; } tilec_f8e8m0fnu;
+typedef struct tilec_f8e5m3fnu { uint8_t bits; } tilec_f8e5m3fnu;
+typedef struct tilec_f4e2m1fnx2 { uint8_t bits; } tilec_f4e2m1fnx2; // the first in the low half
 // clang-format on
 
 /// A view of device memory. The view itself and its two arrays are read only during the call.
@@ -199,6 +205,11 @@ struct f8e5m2 : detail::SmallFloat<tilec_f8e5m2, 5, 2, detail::Overflow::Saturat
   using SmallFloat::SmallFloat;
 };
 
+// Block scales and pairs of 4-bit floats, which the host handles only as bits.
+using f8e8m0fnu = tilec_f8e8m0fnu;
+using f8e5m3fnu = tilec_f8e5m3fnu;
+using f4e2m1fnx2 = tilec_f4e2m1fnx2;
+
 namespace detail {
 
 constexpr tilec_type typeOf(const bool *) { return TILEC_BOOL; }
@@ -217,6 +228,9 @@ constexpr tilec_type typeOf(const double *) { return TILEC_F64; }
 constexpr tilec_type typeOf(const tf32 *) { return TILEC_TF32; }
 constexpr tilec_type typeOf(const f8e4m3fn *) { return TILEC_F8E4M3FN; }
 constexpr tilec_type typeOf(const f8e5m2 *) { return TILEC_F8E5M2; }
+constexpr tilec_type typeOf(const f8e8m0fnu *) { return TILEC_F8E8M0FNU; }
+constexpr tilec_type typeOf(const f8e5m3fnu *) { return TILEC_F8E5M3FNU; }
+constexpr tilec_type typeOf(const f4e2m1fnx2 *) { return TILEC_F4E2M1FNX2; }
 
 /// Any integer, so that braces take a `size_t` as they take an `int`.
 struct Integer {

@@ -24,13 +24,15 @@ const llvm::fltSemantics &semanticsOf(Scalar scalar) {
     return APFloat::Float8E4M3FN();
   case Scalar::F8E5M2:
     return APFloat::Float8E5M2();
+  case Scalar::F4E2M1FN:
+    return APFloat::Float4E2M1FN();
   default:
     llvm::report_fatal_error("not a float type");
   }
 }
 
 unsigned valueBits(Scalar scalar) {
-  if (isFloat(scalar))
+  if (isFloat(scalar) && !isScale(scalar))
     return APFloat::getSizeInBits(semanticsOf(scalar));
   return scalar == Scalar::Bool ? 1 : info(scalar).bits;
 }
@@ -121,6 +123,8 @@ Constant Constant::ofInteger(Scalar scalar, int64_t value) {
 std::optional<Constant> Constant::ofLiteral(const ast::Literal &literal, bool negated,
                                             Scalar scalar) {
   bool isReal = literal.kind == ast::Literal::Kind::Float;
+  if (isScale(scalar))
+    return std::nullopt;
   if (!isFloat(scalar)) {
     uint64_t limit = negated ? -uint64_t(smallest(scalar).toInt64()) : largest(scalar).bits;
     if (isReal || literal.integer > limit)
@@ -198,6 +202,8 @@ Constant convert(Constant value, Scalar to) {
     auto status = result.convertFromAPInt(value.integer(), isSigned(value.scalar), nearest);
     return ofRounded(to, result, status, value.integer().isNegative());
   }
+  if (value.real().isNaN() && to == Scalar::F4E2M1FN) // which has no NaN
+    return Constant::largest(to);
   APFloat result = value.real();
   auto status = result.convert(semanticsOf(to), nearest, &isInexact);
   return ofRounded(to, result, value.real().isInfinity() ? APFloat::opOverflow : status,

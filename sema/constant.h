@@ -37,7 +37,7 @@ struct Constant {
 /// Nothing for an integer division that fails: by zero, or of the smallest value by -1.
 std::optional<Constant> fold(BinaryOp op, Constant left, Constant right);
 Constant fold(UnaryOp op, Constant operand);
-/// Rust's `as`: integers wrap, and floats saturate on their way to an integer.
+/// Rust's `as`: integers wrap, and floats saturate on their way to an integer. Not for scales.
 Constant convert(Constant value, Scalar to);
 
 } // namespace tilec

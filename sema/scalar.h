@@ -13,7 +13,8 @@ enum class Scalar : uint8_t {
 };
 
 /// A `StorageFloat` can be converted, stored and given to `mma`, but has no arithmetic.
-enum class ScalarClass : uint8_t { Bool, Signed, Unsigned, Float, StorageFloat };
+/// A `Packed` type has none either, and converts as an integer of its width.
+enum class ScalarClass : uint8_t { Bool, Signed, Unsigned, Float, StorageFloat, Packed };
 
 struct ScalarInfo {
   Scalar scalar;
@@ -28,12 +29,19 @@ inline constexpr ScalarInfo scalarTable[] = {
 };
 
 constexpr const ScalarInfo &info(Scalar scalar) { return scalarTable[static_cast<int>(scalar)]; }
-constexpr bool isSigned(Scalar scalar) { return info(scalar).kind == ScalarClass::Signed; }
+constexpr bool isSigned(Scalar scalar) {
+  return info(scalar).kind == ScalarClass::Signed || scalar == Scalar::I4;
+}
 constexpr bool isInteger(Scalar scalar) {
-  return isSigned(scalar) || info(scalar).kind == ScalarClass::Unsigned;
+  return info(scalar).kind == ScalarClass::Signed || info(scalar).kind == ScalarClass::Unsigned;
 }
 constexpr bool isFloat(Scalar scalar) {
   return info(scalar).kind == ScalarClass::Float || info(scalar).kind == ScalarClass::StorageFloat;
+}
+
+/// The unsigned formats of block scales, whose values only the kernel computes.
+constexpr bool isScale(Scalar scalar) {
+  return scalar == Scalar::F8E8M0FNU || scalar == Scalar::F8E5M3FNU;
 }
 
 constexpr std::optional<Scalar> scalarNamed(std::string_view spelling) {

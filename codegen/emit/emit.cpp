@@ -45,6 +45,12 @@ mlir::Type Emitter::elementType(Scalar scalar) {
     return builder.getType<mlir::Float8E4M3FNType>();
   case Scalar::F8E5M2:
     return builder.getType<mlir::Float8E5M2Type>();
+  case Scalar::F8E8M0FNU:
+    return builder.getType<mlir::Float8E8M0FNUType>();
+  case Scalar::F8E5M3FNU:
+    return builder.getType<ct::Float8E5M3FNUType>();
+  case Scalar::F4E2M1FN:
+    return builder.getType<mlir::Float4E2M1FNType>();
   default:
     return builder.getIntegerType(valueBits(scalar));
   }
@@ -72,6 +78,9 @@ mlir::TypedAttr Emitter::attribute(Constant constant) {
 }
 
 mlir::Value Emitter::splat(Constant constant, ct::TileType tile) {
+  if (isScale(constant.scalar))
+    return create<ct::BitcastOp>(
+        tile, splat({Scalar::U8, constant.bits}, tile.cloneWith({}, builder.getI8Type())));
   return create<ct::ConstantOp>(
       mlir::DenseElementsAttr::get(tile, mlir::Attribute(attribute(constant))));
 }

@@ -87,8 +87,12 @@ ValueRef Evaluator::convert(ValueRef operand, Term type) {
     return operand;
   if (operand->is(V::Undefined))
     return undefined(type);
-  if (operand->is(V::Constant) && type->is(K::Scalar))
-    return constant(tilec::convert(operand->constant(), type->scalar()));
+  if (operand->is(V::Constant) && type->is(K::Scalar) && !isScale(operand->type->scalar())) {
+    if (!isScale(type->scalar()))
+      return constant(tilec::convert(operand->constant(), type->scalar()));
+    if (!operand->bits)
+      return constant({type->scalar(), 0});
+  }
   return resultOf(append(Op::Kind::Convert, operand), type);
 }
 
