@@ -178,6 +178,17 @@ void Tables::writeBare(Bytes &out, Attribute attribute) {
       .Default([&](Attribute predicate) { writeTagged(out, predicate); });
 }
 
+void Tables::writeConstantArguments(Bytes &out, ArrayAttr arguments) {
+  out.varint(arguments.size());
+  for (Attribute argument : arguments)
+    if (auto number = dyn_cast<IntegerAttr>(argument))
+      out.varint(209).signedVarint(number.getValue().getSExtValue());
+    else if (auto type = dyn_cast<TypeAttr>(argument))
+      out.varint(219).varint(addType(type.getValue()));
+    else
+      writeBare(out.varint(228), cast<StringAttr>(argument));
+}
+
 void Tables::writeTagged(Bytes &out, Attribute attribute) {
   TypeSwitch<Attribute>(attribute)
       .Case([&](BoolAttr flag) { out.varint(3).varint(flag.getValue()); })

@@ -49,6 +49,8 @@ public:
   void writeBare(Bytes &out, mlir::Attribute attribute);
   /// An attribute after a tag that gives its kind.
   void writeTagged(Bytes &out, mlir::Attribute attribute);
+  /// A foreign call's integers, element types and strings, which have tags of their own.
+  void writeConstantArguments(Bytes &out, mlir::ArrayAttr arguments);
 
   /// Notes that `feature` needs version 13.`since`.
   void need(unsigned since, const llvm::Twine &feature);

@@ -100,7 +100,9 @@ void Writer::writeAttributes(Bytes &out, Operation *op, ArrayRef<Field> fields) 
       llvm::report_fatal_error("the mark `" + field.name + "` reached the bytecode writer");
     if (field.since > tables.minor || field.kind == WireField::Flag)
       continue;
-    if (field.attribute) {
+    if (field.name == "const_args") {
+      tables.writeConstantArguments(out, cast<ct::PreviewCallOp>(op).getConstArgs());
+    } else if (field.attribute) {
       tables.writeBare(out, field.attribute);
     } else if (field.kind == WireField::InBounds) {
       const Field *index = llvm::find_if(fields, [](const Field &f) { return f.name == "index"; });
@@ -122,6 +124,8 @@ void Writer::writeOperands(Bytes &out, Operation *op, ArrayRef<Field> fields, bo
 }
 
 void Writer::writeOp(Bytes &out, Operation *op) {
+  if (!isa<ct::WireOpInterface>(op))
+    llvm::report_fatal_error("`" + op->getName().stripDialect() + "` reached the bytecode writer");
   ct::WireForm form = cast<ct::WireOpInterface>(op).getWireForm();
   tables.need(form.since, "`" + op->getName().stripDialect() + "`");
   if (isa<ct::ReturnOp>(op) && op->getParentOfType<ct::LoopOp>())

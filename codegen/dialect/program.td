@@ -47,9 +47,10 @@ def AssumeOp : TileOp<"assume", 6, [NoMemoryEffect, AllTypesMatch<["value", "res
   let verifier = "verifyAssumption";
 }
 
-// The launch fails if an element is false, but the kernel may run on.
+// The launch fails if an element is false, but the kernel may run on. One that is `checked` is
+// a check of the library's, on scalar comparisons joined by `andi`, which the passes may move.
 def AssertOp : TileOp<"assert", 5, [MemoryEffects<[MemWrite]>]> {
-  let arguments = (ins BoolTile:$condition, StrAttr:$message);
+  let arguments = (ins BoolTile:$condition, StrAttr:$message, Mark:$checked);
   let syntax = "$condition `,` $message attr-dict `:` {$condition}";
 }
 
@@ -62,12 +63,15 @@ def PrintTkoOp : TileOp<"print_tko", 85, [AttrSizedOperandSegments, MemoryEffect
                "attr-dict (`:` {$args}^)? `->` {$result_token}");
 }
 
-// Calls a function of a tile library, which tileiras links under `--preview=simt`.
+// Calls a function of a tile library, which tileiras links under `--preview=simt`. The constant
+// arguments are strings, integers and element types. One that is `ordered` is given a last operand
+// and a last result, both tokens, that order it against every other `ordered` op.
 def PreviewCallOp : TileOp<"preview$call", 16386> {
   let since = 5;
   let arguments = (ins FlatSymbolRefAttr:$callee, Variadic<AnyType>:$args,
       DefaultValuedAttr<ArrayAttr, "{}">:$const_args, OptionalAttr<DictArrayAttr>:$arg_attrs,
-      OptionalAttr<DictArrayAttr>:$res_attrs);
+      OptionalAttr<DictArrayAttr>:$res_attrs, Mark:$ordered);
   let results = (outs Variadic<AnyType>:$results);
-  let syntax = "$callee `(` $args `)` attr-dict `:` functional-type($args, $results)";
+  let syntax = [{$callee (`<` $const_args^ `>`)? `(` $args `)` attr-dict `:`
+                 functional-type($args, $results)}];
 }

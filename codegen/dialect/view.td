@@ -82,10 +82,28 @@ def StoreViewTkoOp : ViewAccessOp<"store_view_tko", 102, MemoryEffects<[MemWrite
 def AtomicRedViewTkoOp : ViewAccessOp<"atomic_red_view_tko", 117> {
   let arguments = !con(
       (ins TileView:$view, Variadic<IntTile>:$index, TileType:$tile, Optional<TokenType>:$token),
-      Ordering<["RELAXED"]>.scoped, (ins AtomicRMWMode:$mode, Since<5, InBounds>:$inbounds));
+      Ordering<["RELAXED"]>.scoped, (ins AtomicRMWMode:$mode, Since<5, InBounds>:$inbounds,
+                                         Mark:$checked, Mark:$ordered));
   let syntax = !strconcat("$memory_ordering_semantics $memory_scope $view", indexSyntax,
       "`,` $mode `,` $tile", tokenSyntax, inBoundsSyntax, "attr-dict `:` {$tile} `,` {$view}",
       indexTypes, "`->` {$result_token}");
+}
+
+// Where explicit tokens meet ownership. They take any view of a tensor, and have no wire form.
+
+def AnyView : AnyTypeOf<[TensorViewType, TileView]>;
+
+// A token that follows every earlier `ordered` access to the tensor.
+def TensorTokenOp : Op<CudaTileDialect, "tensor_token", [MemoryEffects<[MemRead]>]> {
+  let arguments = (ins AnyView:$view);
+  let results = (outs TokenType:$result);
+  let assemblyFormat = "$view attr-dict `:` custom<Short>(type($view))";
+}
+
+// Every later `ordered` access to the tensor waits for the token.
+def TensorWaitOp : Op<CudaTileDialect, "tensor_wait", [MemoryEffects<[MemWrite]>]> {
+  let arguments = (ins AnyView:$view, TokenType:$token);
+  let assemblyFormat = "$view `,` $token attr-dict `:` custom<Short>(type($view))";
 }
 
 // Accesses to every copy of memory that several GPUs share through a multicast pointer.

@@ -57,6 +57,8 @@ public:
       if (reports[report].placement == Placement::InPlace)
         reports[report].placement = placement;
     }
+    for (Operation *op : settled)
+      op->erase();
     return reports;
   }
 
@@ -67,6 +69,8 @@ private:
         visitAccess(&op, *access, reach);
       else if (isa<ct::DivIOp, ct::RemIOp>(op) && op.hasAttr("checked"))
         visitDivision(&op, reach);
+      else if (auto check = dyn_cast<ct::AssertOp>(op); check && check.getChecked())
+        visitAssertion(check, reach);
       if (op.getNumRegions() == 0)
         continue;
       if (auto loop = dyn_cast<ct::ForOp>(op))
@@ -129,7 +133,8 @@ private:
       }
       finishCheck(op, whole, unproved, reach, " is out of bounds");
     }
-    if (!options.markInBounds || options.checkAllInPlace || op->hasAttr("inbounds"))
+    if (!options.markInBounds || options.checkAllInPlace || op->hasAttr("inbounds") ||
+        isa<ct::AtomicRedViewTkoOp>(op))
       return;
     SmallVector<bool> inside;
     for (auto [axis, position] : llvm::zip(axes, access.index)) {
@@ -139,6 +144,31 @@ private:
     }
     if (llvm::is_contained(inside, true))
       op->setAttr("inbounds", DenseBoolArrayAttr::get(op->getContext(), inside));
+  }
+
+  void visitAssertion(ct::AssertOp check, const Reach &reach) {
+    startCheck(check, "an index");
+    Verdict verdict =
+        options.checkAllInPlace ? inKernel : decideCondition(check.getCondition(), reach);
+    reports.back().placement = verdict.placement;
+    if (!verdict.needsGuard)
+      settled.push_back(check);
+  }
+
+  Verdict decideCondition(Value condition, const Reach &reach) {
+    if (auto both = condition.getDefiningOp<ct::AndIOp>()) {
+      Verdict verdict = decideCondition(both.getLhs(), reach);
+      verdict.merge(decideCondition(both.getRhs(), reach));
+      return verdict;
+    }
+    using enum ct::ComparisonPredicate;
+    auto comparison = condition.getDefiningOp<ct::CmpIOp>();
+    if (!comparison || comparison.getSignedness() != ct::Signedness::Signed)
+      return inKernel;
+    Linear a = facts.getValue(comparison.getLhs()), b = facts.getValue(comparison.getRhs());
+    if (comparison.getPredicate() == LESS_THAN)
+      return decide(b - a - 1, reach);
+    return comparison.getPredicate() == GREATER_THAN_OR_EQUAL ? decide(a - b, reach) : inKernel;
   }
 
   void visitDivision(Operation *op, const Reach &reach) {
@@ -261,7 +291,7 @@ private:
   }
 
   void startCheck(Operation *op, std::string subject) {
-    op->setInherentAttr(StringAttr::get(op->getContext(), "checked"), nullptr);
+    takeMark(op, "checked");
     reports.push_back({op->getLoc(), variant.symbol, std::move(subject), Placement::Proved});
   }
 
@@ -284,6 +314,7 @@ private:
   const Options &options;
   Facts facts;
   CheckReports reports;
+  std::vector<Operation *> settled;
   /// With the number of its report. They are inserted after the walk, which they would disturb.
   std::vector<std::pair<Guard, size_t>> guards;
 };

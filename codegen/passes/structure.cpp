@@ -55,6 +55,13 @@ Operation *changeResults(Operation *op, const BitVector &dropped, TypeRange adde
   return changed;
 }
 
+bool takeMark(Operation *op, StringRef mark) {
+  if (!op->getInherentAttr(mark).value_or(nullptr))
+    return false;
+  op->setInherentAttr(StringAttr::get(op->getContext(), mark), nullptr);
+  return true;
+}
+
 Value skipAssumptions(Value value) {
   while (auto assume = value.getDefiningOp<ct::AssumeOp>())
     value = assume.getValue();
@@ -106,11 +113,10 @@ SmallVector<Axis> getAxes(Value view) {
 }
 
 std::optional<Access> Access::match(Operation *op) {
-  if (auto load = dyn_cast<ct::LoadViewTkoOp>(op))
-    return Access{load.getView(), load.getIndex()};
-  if (auto store = dyn_cast<ct::StoreViewTkoOp>(op))
-    return Access{store.getView(), store.getIndex()};
-  return std::nullopt;
+  return TypeSwitch<Operation *, std::optional<Access>>(op)
+      .Case<ct::LoadViewTkoOp, ct::StoreViewTkoOp, ct::AtomicRedViewTkoOp>(
+          [](auto access) { return Access{access.getView(), access.getIndex()}; })
+      .Default(std::nullopt);
 }
 
 } // namespace tilec::passes

@@ -18,6 +18,9 @@ mlir::Block::BlockArgListType getCarries(mlir::Operation *op);
 mlir::Operation *changeResults(mlir::Operation *op, const llvm::BitVector &dropped,
                                mlir::TypeRange added);
 
+/// Removes a mark, and tells whether the op had it.
+bool takeMark(mlir::Operation *op, llvm::StringRef mark);
+
 mlir::Value skipAssumptions(mlir::Value value);
 
 /// Whether an index is a loop's counter plus or minus something that the loop does not change.
@@ -39,7 +42,7 @@ struct Axis {
 /// Empty for a gather-scatter view.
 llvm::SmallVector<Axis> getAxes(mlir::Value view);
 
-/// A load from a view or a store to one.
+/// A load from a view, or a store or an atomic reduction to one.
 struct Access {
   static std::optional<Access> match(mlir::Operation *op);
 

@@ -17,7 +17,7 @@ struct Chain {
 };
 using State = SmallVector<Chain>;
 
-constexpr unsigned printChain = 0;
+constexpr unsigned printChain = 0, everyChain = -1;
 
 /// A chain that passes through an `if` or a loop, as two more tokens.
 struct Carried {
@@ -47,52 +47,66 @@ public:
 private:
   void assignChains(ct::EntryOp entry) {
     SetVector<Value> written;
-    SmallVector<Operation *> accesses;
+    SmallVector<std::pair<Operation *, Value>> accesses; // with their roots
+    bool hasCall = false;
     entry.walk([&](Operation *op) {
       if (auto tensor = dyn_cast<ct::MakeTensorViewOp>(op); tensor && tensor.removeExclusiveAttr())
         written.insert(getRoot(tensor));
-      if (!isa<ct::LoadViewTkoOp, ct::StoreViewTkoOp, ct::PrintTkoOp>(op) ||
-          !op->hasAttr("ordered"))
+      bool isExplicit = isa<ct::TensorTokenOp, ct::TensorWaitOp>(op);
+      if (!isExplicit && !takeMark(op, "ordered"))
         return;
-      op->setInherentAttr(StringAttr::get(op->getContext(), "ordered"), nullptr);
-      if (isa<ct::PrintTkoOp>(op))
-        chains[op] = printChain;
-      else
-        accesses.push_back(op);
-      if (auto store = dyn_cast<ct::StoreViewTkoOp>(op))
-        written.insert(getRoot(store.getView()));
+      if (isa<ct::PrintTkoOp, ct::PreviewCallOp>(op)) {
+        hasCall |= isa<ct::PreviewCallOp>(op);
+        chains[op] = isa<ct::PrintTkoOp>(op) ? printChain : everyChain;
+        return;
+      }
+      accesses.emplace_back(op, getRoot(isExplicit ? op->getOperand(0) : Access::match(op)->view));
+      if (!isa<ct::LoadViewTkoOp>(op))
+        written.insert(accesses.back().second);
     });
     // A pointer that is no parameter, such as a choice between two, may be any of them.
     auto isParameter = [&](Value root) {
       return llvm::is_contained(entry.getBody()->getArguments(), root);
     };
+    for (Value root : llvm::make_second_range(accesses))
+      if (hasCall || (!isParameter(root) && !written.empty()))
+        written.insert(root);
     bool areDistinct = llvm::all_of(written, isParameter);
     chainCount = 1 + written.size();
-    for (Operation *op : accesses)
-      if (auto *root = llvm::find(written, getRoot(Access::match(op)->view)); root != written.end())
-        chains[op] = 1 + (areDistinct ? root - written.begin() : 0);
+    for (auto [op, root] : accesses)
+      if (auto *place = llvm::find(written, root); place != written.end())
+        chains[op] = 1 + (areDistinct ? place - written.begin() : 0);
   }
 
   void visit(Block &block, State &state) {
     for (Operation &op : llvm::make_early_inc_range(block)) {
-      if (auto chain = chains.find(&op); chain != chains.end())
-        link(&op, state[chain->second]);
-      else if (isa<ct::IfOp, ct::ForOp, ct::LoopOp>(op))
+      if (auto member = chains.find(&op); member != chains.end()) {
+        unsigned chain = member->second;
+        chains.erase(member);
+        if (chain == everyChain)
+          linkCall(&op, state);
+        else if (isa<ct::TensorTokenOp, ct::TensorWaitOp>(op))
+          linkExplicit(&op, state[chain]);
+        else
+          link(&op, state[chain]);
+      } else if (isa<ct::IfOp, ct::ForOp, ct::LoopOp>(op)) {
         visitControl(&op, state);
-      else if (op.hasTrait<OpTrait::IsTerminator>())
+      } else if (op.hasTrait<OpTrait::IsTerminator>()) {
         passOn(&op, state);
+      }
     }
   }
 
   static void link(Operation *op, Chain &chain) {
     OpBuilder builder(op);
     bool isRead = isa<ct::LoadViewTkoOp>(op);
-    TypeSwitch<Operation *>(op).Case<ct::LoadViewTkoOp, ct::StoreViewTkoOp, ct::PrintTkoOp>(
-        [&](auto access) {
-          if (Value token =
-                  join(builder, op->getLoc(), access.getToken(), isRead ? chain.writes : chain.all))
-            access.getTokenMutable().assign(token);
-        });
+    TypeSwitch<Operation *>(op)
+        .Case<ct::LoadViewTkoOp, ct::StoreViewTkoOp, ct::AtomicRedViewTkoOp, ct::PrintTkoOp>(
+            [&](auto access) {
+              Value earlier = isRead ? chain.writes : chain.all;
+              if (Value token = join(builder, op->getLoc(), access.getToken(), earlier))
+                access.getTokenMutable().assign(token);
+            });
     Value done = op->getResults().back();
     builder.setInsertionPointAfter(op);
     if (isRead)
@@ -100,6 +114,34 @@ private:
           join(builder, op->getLoc(), chain.all == chain.writes ? Value() : chain.all, done);
     else
       chain = {done, done};
+  }
+
+  void linkExplicit(Operation *op, Chain &chain) const {
+    OpBuilder builder(op);
+    if (auto wait = dyn_cast<ct::TensorWaitOp>(op)) {
+      Value writes = join(builder, op->getLoc(), chain.writes, wait.getToken());
+      chain = {writes, chain.all == chain.writes
+                           ? writes
+                           : join(builder, op->getLoc(), chain.all, wait.getToken())};
+    } else {
+      op->getResult(0).replaceAllUsesWith(chain.all ? chain.all : nothing);
+    }
+    op->erase();
+  }
+
+  /// A foreign function may touch anything.
+  void linkCall(Operation *call, State &state) const {
+    OpBuilder builder(call);
+    SetVector<Value> earlier;
+    for (const Chain &chain : state)
+      if (chain.all)
+        earlier.insert(chain.all);
+    Value token;
+    for (Value each : earlier)
+      token = join(builder, call->getLoc(), token, each);
+    call->insertOperands(call->getNumOperands(), token ? token : nothing);
+    Value done = changeResults(call, {}, nothing.getType())->getResults().back();
+    llvm::fill(state, Chain{done, done});
   }
 
   void append(SmallVectorImpl<Value> &tokens, const Chain &chain) const {
@@ -131,12 +173,13 @@ private:
     auto tiling = cast<ct::PartitionViewType>(first->view.getType());
     return llvm::any_of(llvm::seq(first->index.size()), [&](size_t axis) {
       return followsCounter(first->index[axis], loop) && llvm::all_of(ops, [&](Operation *op) {
-               Access access = *Access::match(op);
-               auto other = dyn_cast<ct::PartitionViewType>(access.view.getType());
-               return other && getTensor(access.view) == tensor &&
+               std::optional<Access> access = Access::match(op);
+               auto other =
+                   access ? dyn_cast<ct::PartitionViewType>(access->view.getType()) : nullptr;
+               return other && getTensor(access->view) == tensor &&
                       other.getDimMap() == tiling.getDimMap() &&
                       other.getTileShape() == tiling.getTileShape() &&
-                      access.index[axis] == first->index[axis];
+                      access->index[axis] == first->index[axis];
              });
     });
   }
@@ -144,8 +187,10 @@ private:
   void visitControl(Operation *op, State &state) {
     SmallVector<SmallVector<Operation *>> members(chainCount);
     op->walk([&](Operation *inner) {
-      if (auto chain = chains.find(inner); chain != chains.end())
-        members[chain->second].push_back(inner);
+      if (auto own = chains.find(inner); own != chains.end())
+        for (auto [chain, ops] : llvm::enumerate(members))
+          if (own->second == chain || own->second == everyChain)
+            ops.push_back(inner);
     });
     SmallVector<Carried> carried;
     State inside = state;

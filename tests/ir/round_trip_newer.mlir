@@ -17,6 +17,7 @@ entry @additions(%base: tile<ptr<f32>>, %n: tile<i32>) {
   %loaded:2 = load_view_tko weak %view[%n] inbounds = [true] : partition_view<tile=(8), tensor_view<8xf32, strides=[1]>>, tile<i32> -> tile<8xf32>, token
   %added = atomic_red_view_tko relaxed device %view[%n], addf, %x inbounds = [true] : tile<8xf32>, partition_view<tile=(8), tensor_view<8xf32, strides=[1]>>, tile<i32> -> token
   %foreign = preview$call @helper(%x) : (!cuda_tile.tile<8xf32>) -> !cuda_tile.tile<8xf32>
+  %generic:2 = preview$call @helper<["fast", -3, f16]>(%x, %fenced) : (!cuda_tile.tile<8xf32>, !cuda_tile.token) -> (!cuda_tile.tile<8xf32>, !cuda_tile.token)
   loop {
     return
   }

@@ -104,3 +104,33 @@ entry @prints(%c: tile<i1>) {
   %3 = print_tko "free" -> token
   %4 = print_tko "d" token=%3 {ordered} -> token
 }
+
+// A tensor that meets an explicit token has a chain, though nothing writes it.
+// CHECK-LABEL: entry @explicit
+// CHECK: , %[[READ:.*]] = load_view_tko weak %{{.*}}] :
+// CHECK: %[[STORED:.*]] = store_ptr_tko {{.*}} token=%[[READ]]
+// CHECK: load_view_tko {{.*}} token = %[[STORED]] :
+entry @explicit(%a: tile<ptr<f32>>, %p: tile<ptr<f32>>, %i: tile<i32>) {
+  %at = make_tensor_view %a, shape = [64], strides = [1] : tensor_view<64xf32, strides=[1]>
+  %av = make_strided_view %at : strided_view<tile=(16), traversal_strides=[8], tensor_view<64xf32, strides=[1]>>
+  %one = constant <f32: 1.0> : tile<f32>
+  %x:2 = load_view_tko weak %av[%i] {ordered} : strided_view<tile=(16), traversal_strides=[8], tensor_view<64xf32, strides=[1]>>, tile<i32> -> tile<16xf32>, token
+  %read = tensor_token %at : tensor_view<64xf32, strides=[1]>
+  %stored = store_ptr_tko weak %p, %one token=%read : tile<ptr<f32>>, tile<f32> -> token
+  tensor_wait %at, %stored : tensor_view<64xf32, strides=[1]>
+  %y:2 = load_view_tko weak %av[%i] {ordered} : strided_view<tile=(16), traversal_strides=[8], tensor_view<64xf32, strides=[1]>>, tile<i32> -> tile<16xf32>, token
+  %printed = print_tko "%f", %y#0 : tile<16xf32> -> token
+}
+
+// CHECK-LABEL: entry @scatter_then_add
+// CHECK: %[[STORED:.*]] = store_view_tko
+// CHECK: atomic_red_view_tko {{.*}} token = %[[STORED]] :
+entry @scatter_then_add(%a: tile<ptr<f32>>, %i: tile<i32>) {
+  %x = constant <f32: 1.0> : tile<8x16xf32>
+  %rows = iota : tile<8xi32>
+  %at = make_tensor_view %a, shape = [64, 16], strides = [16, 1] : tensor_view<64x16xf32, strides=[16,1]>
+  %sparse = make_gather_scatter_view %at : gather_scatter_view<tile=(8x16), tensor_view<64x16xf32, strides=[16,1]>, sparse_dim=0>
+  %dense = make_partition_view %at : partition_view<tile=(8x16), tensor_view<64x16xf32, strides=[16,1]>>
+  %stored = store_view_tko weak %x, %sparse[%rows, %i] {ordered} : tile<8x16xf32>, gather_scatter_view<tile=(8x16), tensor_view<64x16xf32, strides=[16,1]>, sparse_dim=0>, tile<8xi32>, tile<i32> -> token
+  %added = atomic_red_view_tko relaxed device %dense[%i, %i], addf, %x {ordered} : tile<8x16xf32>, partition_view<tile=(8x16), tensor_view<64x16xf32, strides=[16,1]>>, tile<i32> -> token
+}
