@@ -20,9 +20,12 @@ void checkAttributes(Program &program, const Decl &decl) {
     known.append({"derive", "repr"});
   if (llvm::isa<ast::FunctionItem>(decl.item) && !decl.owner)
     known.append({"entry", "instance"});
+  if (llvm::isa<ast::StaticItem>(decl.item))
+    known.push_back("global");
   for (const ast::Attribute &attribute : decl.item->attributes) {
     const ast::Name &name = attribute.path.last();
-    if (!llvm::is_contained(known, name.text))
+    // cutile-rs needs to be told what is generic over rank.
+    if (!llvm::is_contained(known, name.text) && !name.text.starts_with("variadic_"))
       program.diagnostics
           .report(Diag::BadAttribute, name.span,
                   llvm::formatv("`{0}` is not an attribute of a {1}", name.text, decl.describe()))

@@ -81,6 +81,8 @@ struct Decl {
   /// With its module where that is how people write it: `ftz::Enabled`.
   std::string qualifiedName() const;
   const ast::Attribute *attribute(StringRef attributeName) const;
+  /// A library type through which tiles of a tensor are reached. Its first arguments are theirs.
+  bool isView() const { return isLibrary && attribute("view"); }
 };
 
 template <Decl::Kind K>
@@ -120,6 +122,8 @@ struct Function : DeclOfKind<Decl::Kind::Function> {
     Term type;
     /// For a `#[constant]` parameter, the generic that carries its value.
     GenericParameter *constant = nullptr;
+    /// `#[compile_time]`: any value that each instance knows.
+    bool mustBeKnown = false;
   };
 
   SmallVector<Parameter, 4> parameters;

@@ -53,11 +53,23 @@ void Program::loadLibrary() {
         sources.add("<core>/" + std::string(file.name), std::string(file.bytes), true);
     declareAll(parseFile(source, arena, diagnostics), core);
   }
+  types(cutile)["tileir"] = types(core).at("tileir");
   auto adt = [&](StringRef name) { return cast<Adt>(types(core).at(name)); };
   auto trait = [&](StringRef name) { return cast<Trait>(types(core).at(name)); };
-  items = {adt("Tile"),   adt("PointerTile"),    adt("Tensor"),        adt("Partition"),
-           adt("Token"),  adt("Shape"),          adt("Array"),         adt("Option"),
-           adt("Range"),  adt("RangeInclusive"), trait("ElementType"), trait("Copy"),
+  items = {adt("Tile"),
+           adt("PointerTile"),
+           adt("Tensor"),
+           adt("Partition"),
+           adt("Token"),
+           adt("Shape"),
+           adt("Array"),
+           adt("Option"),
+           adt("Range"),
+           adt("RangeInclusive"),
+           adt("MappedPartitionMut"),
+           adt("Global"),
+           trait("ElementType"),
+           trait("Copy"),
            trait("Clone")};
 }
 

@@ -40,6 +40,8 @@ public:
                                   "preconditions",
                                   "optimization_hints",
                                   "grid",
+                                  "partition_prefix",
+                                  "aligned",
                                   "print_ir",
                                   "dump_mlir_dir"};
     ArrayRef<ast::Expr *> given = function.attribute("entry")->arguments;
@@ -98,6 +100,10 @@ private:
                                    "an `unsafe fn`");
     } else if (key == "deny_in_kernel_checks") {
       entry.denyInKernelChecks = flag(option);
+    } else if (key == "aligned") {
+      entry.isAligned = flag(option);
+    } else if (key == "partition_prefix") {
+      entry.coversPrefix = flag(option);
     } else if (key == "print_ir") {
       entry.printIr = flag(option);
     } else if (!hasValue(option)) {
@@ -139,9 +145,13 @@ private:
     Lowerer atLaunch = lowerer;
     atLaunch.allowsAllConstOps = true;
     atLaunch.localConstant = [&](StringRef name) -> std::optional<Term> {
-      for (auto [index, parameter] : llvm::enumerate(function.parameters))
-        if (parameter.syntax->pattern->name.text == name)
-          return program.terms.apply(ConstOp::Argument, program.terms.integer(index));
+      for (const Function::Parameter &parameter : function.parameters) {
+        if (parameter.syntax->pattern->name.text != name.split('.').first)
+          continue;
+        entry.launchNames.push_back(name.str());
+        return program.terms.apply(ConstOp::Argument,
+                                   program.terms.integer(entry.launchNames.size() - 1));
+      }
       return std::nullopt;
     };
     std::vector<LaunchTerm> result;
@@ -168,10 +178,6 @@ private:
       else if (program.isTensor(type))
         refuse(span, "an entry takes a tensor by reference")
             .fix(span.start(), "&", "write `&Tensor` to read it, `&mut Tensor` to write it");
-      else if (!type->hasError && !type->is(K::Scalar) && !type->is(K::Parameter) &&
-               !type->is(K::Pointer) &&
-               !(type->is(K::Reference) && program.isTensor(type->args[0])))
-        refuse(span, "an entry's parameter is a scalar, a pointer, a `&Tensor` or a `&mut Tensor`");
     }
   }
 

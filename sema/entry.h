@@ -22,18 +22,34 @@ struct Entry {
   Function *function = nullptr;
   bool uncheckedAccesses = false;
   bool denyInKernelChecks = false;
+  /// Only tensors that suit the aligned variant may be passed, so it is the only one.
+  bool isAligned = false;
+  /// The caller's grid may cover only the start of the outputs.
+  bool coversPrefix = false;
   bool printIr = false;
   StringRef dumpFolder; // empty for none
   std::vector<Hint> hints;
   std::vector<LaunchTerm> preconditions;
   std::vector<LaunchTerm> grid;
+  /// What each `ConstOp::Argument` of those terms names: `x`, or `pair.0`.
+  std::vector<std::string> launchNames;
+};
+
+/// A scalar, a pointer or a tensor that a launch passes. Structs, tuples and arrays are flattened.
+struct LaunchParameter {
+  std::string path; // `x`, or `pair.0`
+  Term type;        // a mapped partition counts as the `&mut Tensor` of its tiles
+  Span span;
+  Term map = nullptr; // a mapped partition's
 };
 
 /// An entry with values for its generics, which `entry`'s own terms have been given too.
 struct Instance {
   Entry entry;
   TermList arguments;
-  TermList parameterTypes;
+  /// In an instance, a `ConstOp::Argument` is an index into these.
+  std::vector<LaunchParameter> parameters;
+  bool usesGlobals = false;
   std::string name;     // as exported
   std::string spelling; // `gemm<bf16, 128>`
   Span span;            // of the request for it
@@ -53,5 +69,8 @@ std::vector<Instance> selectInstances(Program &program, ArrayRef<Entry> entries,
 /// Checks what the values of the generics decide about an instance's parameters and options.
 std::optional<Instance> makeInstance(Program &program, const Entry &entry, TermList arguments,
                                      StringRef name, Span span);
+
+/// The last step of that: fills in the parameters, and gives the options' terms their values.
+void checkLaunch(Program &program, Instance &instance);
 
 } // namespace tilec::sema

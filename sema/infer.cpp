@@ -128,8 +128,7 @@ bool Inference::unifyParts(Term a, Term b, Span span) {
 bool Inference::unifyStuck(Term a, Term b, Span span) {
   if (!a->isStuck())
     std::swap(a, b);
-  if (a->is(K::Apply) && a->value == int(ConstOp::Rank) && a->args[0]->is(K::Variable) &&
-      b->is(K::Int)) {
+  if (a->isApplied(ConstOp::Rank) && a->args[0]->is(K::Variable) && b->is(K::Int)) {
     Variable shape = variable(a->args[0]);
     TermList sides;
     for (int64_t i = 0; i < std::min<int64_t>(b->value, 64); ++i)
@@ -138,7 +137,7 @@ bool Inference::unifyStuck(Term a, Term b, Span span) {
   }
   // The elements of a shape parameter are as distinct as other parameters.
   auto isRigid = [](Term term) {
-    return !term->isStuck() || (term->is(K::Apply) && term->value == int(ConstOp::Index) &&
+    return !term->isStuck() || (term->isApplied(ConstOp::Index) &&
                                 term->args[0]->is(K::Parameter) && term->args[1]->is(K::Int));
   };
   if ((isRigid(a) && isRigid(b)) || (a->isGround() && b->isGround()))

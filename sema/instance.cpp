@@ -1,4 +1,4 @@
-// Reads requests for instances, and checks each one's parameters and options.
+// Reads requests for instances, and checks their generics.
 #include "frontend/parse.h"
 #include "sema/constant.h"
 #include "sema/entry.h"
@@ -6,8 +6,6 @@
 #include "sema/lower.h"
 
 #include "llvm/ADT/StringExtras.h"
-
-#include <cmath>
 
 namespace tilec::sema {
 
@@ -35,147 +33,6 @@ std::string mangle(StringRef spelling) {
   }
   return name;
 }
-
-class InstanceChecker {
-public:
-  InstanceChecker(Program &program, Instance &instance)
-      : program(program), instance(instance), function(*instance.entry.function) {}
-
-  void run() {
-    for (auto [parameter, type] : llvm::zip(function.parameters, instance.parameterTypes))
-      if (type->is(K::Reference))
-        checkTensor(type->args[0]->args[1], type->value, parameter.syntax->type->span);
-    for (Hint &hint : instance.entry.hints) {
-      hint.value = program.terms.substitute(hint.value, instance.arguments);
-      checkHint(hint);
-    }
-    for (LaunchTerm &side : instance.entry.grid)
-      if (!magnitude(side.term = program.terms.substitute(side.term, instance.arguments)))
-        refuse(side.span, "this side of the grid is not a launch expression")
-            .note(launchExpressions);
-    for (LaunchTerm &precondition : instance.entry.preconditions)
-      checkPrecondition(precondition.term =
-                            program.terms.substitute(precondition.term, instance.arguments),
-                        precondition.span);
-    bool hasOutput =
-        llvm::any_of(instance.parameterTypes, [](Term type) { return type->isMutableReference(); });
-    if (hasOutput && !instance.entry.grid.empty())
-      refuse(instance.entry.grid[0].span, "a `&mut Tensor` already sets this entry's grid");
-  }
-
-private:
-  static constexpr const char *launchExpressions =
-      "those are made of constants, `dim(tensor, axis)` and integer parameters of up to 32 bits, "
-      "with `+`, `-`, `*`, "
-      "and `ceil_div` or `/` by a positive constant";
-
-  Diagnostic &refuse(Span span, const llvm::Twine &message) {
-    Diagnostic &error = program.diagnostics.report(Diag::BadEntry, span, message.str());
-    return instance.arguments.empty() ? error
-                                      : error.note("in the instance `" + instance.spelling + "`");
-  }
-
-  void checkTensor(Term shape, bool isMutable, Span span) {
-    auto isExtent = [&](Term side) {
-      return side->is(K::Int) && llvm::isInt<32>(side->value) &&
-             (side->value > 0 || (side->value == -1 && !isMutable));
-    };
-    if (!shape->is(K::List) || shape->args.empty() || shape->args.size() > (isMutable ? 3 : 8))
-      refuse(span, isMutable ? "a `&mut Tensor` has one to three axes, one for each of the grid's"
-                             : "a `&Tensor` has one to eight axes");
-    else if (!llvm::all_of(shape->args, isExtent))
-      refuse(span,
-             "`" + str(shape) +
-                 (isMutable ? "` is not the shape of one block's piece: each side must be positive"
-                            : "` is not a tensor's shape: each extent is positive, or -1 for any"));
-  }
-
-  void checkHint(const Hint &hint) {
-    int64_t value = hint.value->value;
-    int64_t highest = hint.key == "num_cta_in_cga" || hint.key == "max_divisibility" ? 16 : 32;
-    if (hint.key == "num_cta_in_cga" && hint.architecture.starts_with("sm_8"))
-      highest = 1;
-    int64_t lowest = hint.key == "min_ctas_per_sm" ? 0 : 1;
-    bool mustBePower = hint.key != "occupancy" && hint.key != "min_ctas_per_sm";
-    if (!hint.value->is(K::Int) || value < lowest || value > highest ||
-        (mustBePower && !llvm::isPowerOf2_64(value)))
-      refuse(hint.span, llvm::formatv("`{0}` is {1} from {2} to {3} here, not {4}", hint.key,
-                                      mustBePower ? "a power of two" : "an integer", lowest,
-                                      highest, str(hint.value)));
-  }
-
-  void checkPrecondition(Term condition, Span span) {
-    if (condition->is(K::Int)) {
-      if (!condition->value)
-        refuse(span, "this precondition can never hold");
-      return;
-    }
-    auto op = static_cast<BinaryOp>(condition->value);
-    if (!condition->is(K::Binary) || !isComparison(op) || op == BinaryOp::NotEqual) {
-      refuse(span, "a precondition is one comparison with `==`, `<`, `<=`, `>` or `>=`");
-      return;
-    }
-    Term left = condition->args[0];
-    bool isMultiple = op == BinaryOp::Equal && condition->args[1] == program.terms.integer(0) &&
-                      left->is(K::Binary) && left->value == int(BinaryOp::Rem) &&
-                      isDivisor(left->args[1]);
-    if (!magnitude(isMultiple ? left->args[0] : left) || !magnitude(condition->args[1]))
-      refuse(span, "a precondition compares launch expressions, or has the form `x % n == 0`")
-          .note(launchExpressions);
-  }
-
-  static bool isDivisor(Term term) { return term->is(K::Int) && term->value > 0; }
-  static bool isApplied(Term term, ConstOp op) {
-    return term->is(K::Apply) && term->value == int(op);
-  }
-
-  /// The launcher rounds down, which is Rust's division only for such a dividend.
-  static bool isNonNegative(Term term) {
-    if (term->is(K::Binary))
-      return term->value != int(BinaryOp::Sub) && llvm::all_of(term->args, isNonNegative);
-    return isApplied(term, ConstOp::Extent) || (term->is(K::Int) && term->value >= 0) ||
-           (isApplied(term, ConstOp::CeilDiv) && isNonNegative(term->args[0]));
-  }
-
-  Term typeOfArgument(Term term) const {
-    bool isValid = isApplied(term, ConstOp::Argument) &&
-                   uint64_t(term->args[0]->value) < instance.parameterTypes.size();
-    return isValid ? instance.parameterTypes[term->args[0]->value] : program.terms.error();
-  }
-
-  /// A bound on a launch expression's size; nothing if it is none, or could overflow.
-  std::optional<double> magnitude(Term term) const {
-    if (term->is(K::Int))
-      return std::abs(double(term->value));
-    if (Term type = typeOfArgument(term);
-        type->is(K::Scalar) && isInteger(type->scalar()) && info(type->scalar()).bits <= 32)
-      return std::ldexp(1.0, info(type->scalar()).bits - isSigned(type->scalar())) - 1;
-    if (isApplied(term, ConstOp::Extent)) {
-      Term type = typeOfArgument(term->args[0]);
-      bool hasAxis = type->is(K::Reference) && term->args[1]->is(K::Int) &&
-                     uint64_t(term->args[1]->value) < type->args[0]->args[1]->args.size();
-      return hasAxis ? std::optional<double>(INT32_MAX) : std::nullopt;
-    }
-    auto op = static_cast<BinaryOp>(term->value);
-    if (!isApplied(term, ConstOp::CeilDiv) &&
-        !(term->is(K::Binary) && isArithmetic(op) && op != BinaryOp::Rem))
-      return std::nullopt;
-    std::optional<double> a = magnitude(term->args[0]);
-    std::optional<double> b = magnitude(term->args[1]);
-    if (!a || !b)
-      return std::nullopt;
-    if (term->is(K::Apply) || op == BinaryOp::Div)
-      return isDivisor(term->args[1]) && (term->is(K::Apply) || isNonNegative(term->args[0]))
-                 ? a
-                 : std::nullopt;
-    double bound = op == BinaryOp::Mul ? *a * *b : *a + *b;
-    return bound < 0x1.8p62 ? std::optional(bound) : std::nullopt;
-  }
-
-  Program &program;
-  Instance &instance;
-  Function &function;
-};
 
 bool fitsItsType(Term argument, Term type) {
   if (type->is(K::Array))
@@ -337,9 +194,7 @@ std::optional<Instance> makeInstance(Program &program, const Entry &entry, TermL
       function.name.str() + (spellings.empty() ? "" : "<" + llvm::join(spellings, ", ") + ">");
   instance.name = name.empty() ? mangle(instance.spelling) : name.str();
   instance.span = span;
-  for (const Function::Parameter &parameter : function.parameters)
-    instance.parameterTypes.push_back(program.terms.substitute(parameter.type, instance.arguments));
-  InstanceChecker(program, instance).run();
+  checkLaunch(program, instance);
   return program.diagnostics.count() > errorsBefore ? std::nullopt
                                                     : std::optional(std::move(instance));
 }

@@ -74,11 +74,14 @@ struct Op {
   UnaryOp unaryOp{};
   BinaryOp binaryOp{};
   ArrayRef<FormatPiece> format;
+  bool mayNotCommute = false; // a combiner of the user's
+  bool isCheck = false;       // an assertion of the library's, which the passes may move
+  int64_t prefetch = 0;       // of a loop: the latency of loads in it that give none
 };
 
 struct Kernel {
   const Location *location = nullptr;
-  /// One parameter for each of the entry's.
+  /// One parameter for each of the instance's.
   Region body;
   size_t runtimeValueCount = 0;
   Arena arena;

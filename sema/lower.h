@@ -15,6 +15,7 @@ public:
   Term type(const ast::Type &syntax);
   /// `constType` is the type that the value should have, or null if any will do.
   Term constant(const ast::Expr &syntax, Term constType);
+  static bool isArray(Term constant);
   /// Reports nothing, and gives null for an expression that is not plainly a constant.
   Term constantIfPlain(const ast::Expr &syntax);
   Term argument(const ast::GenericArgument &syntax, const GenericParameter &parameter);

@@ -29,16 +29,21 @@ Term Lowerer::constant(const ast::Expr &syntax, Term constType) {
   return checkedAgainst(constantOfAnyType(syntax, constType), constType, syntax.span);
 }
 
+bool Lowerer::isArray(Term constant) {
+  if (const auto *parameter = llvm::dyn_cast_if_present<GenericParameter>(constant->decl))
+    return parameter->constType->is(K::Array);
+  if (constant->is(K::Call))
+    return cast<Function>(constant->decl)->result->is(K::Array);
+  return constant->is(K::List) ||
+         (constant->is(K::Apply) && constant->value >= int(ConstOp::Repeat) &&
+          constant->value <= int(ConstOp::Permuted));
+}
+
 /// Terms carry no types, so this tells only arrays from scalars, and lengths apart.
 Term Lowerer::checkedAgainst(Term value, Term constType, Span span) {
-  if (!constType || constType->hasError || value->hasError || value->is(K::Variable) ||
-      value->is(K::Call))
+  if (!constType || constType->hasError || value->hasError || value->is(K::Variable))
     return value;
-  const auto *parameter = llvm::dyn_cast_if_present<GenericParameter>(value->decl);
-  bool isArray = value->is(K::List) || (parameter && parameter->constType->is(K::Array));
-  if (value->is(K::Apply))
-    isArray = value->value >= int(ConstOp::Repeat) && value->value <= int(ConstOp::Permuted);
-  bool fits = isArray == constType->is(K::Array);
+  bool fits = isArray(value) == constType->is(K::Array);
   if (fits && value->is(K::List) && constType->args[1]->is(K::Int))
     fits = value->args.size() == uint64_t(constType->args[1]->value);
   if (fits && value->is(K::Int) && constType->isScalar(Scalar::Bool))
@@ -99,6 +104,12 @@ Term Lowerer::constantOfAnyType(const ast::Expr &syntax, Term constType) {
     const auto &repeat = cast<ast::RepeatExpr>(syntax);
     return terms.apply(ConstOp::Repeat,
                        {constant(*repeat.element, number), constant(*repeat.count, number)});
+  }
+  case Kind::Field: {
+    std::optional<Term> part = localConstant && allowsAllConstOps
+                                   ? localConstant(program.sources.text(syntax.span))
+                                   : std::nullopt;
+    return part.value_or(nullptr) ? *part : notConstant(syntax.span);
   }
   case Kind::Index: {
     const auto &index = cast<ast::IndexExpr>(syntax);

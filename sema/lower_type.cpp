@@ -71,6 +71,14 @@ Term Lowerer::leadingType(const ast::Path &path, Namespace space, StringRef kind
   arguments(decl, resolution.segment, resolution.segment->name.span, args);
   if (decl->item && decl->item->isBroken)
     return terms.error();
+  if (decl == program.items.global && !resolution.segment->arguments.empty() &&
+      args[0]->is(K::Scalar)) {
+    Span span = resolution.segment->arguments[0].span;
+    std::string atomic = "Atomic" + StringRef(str(args[0])).upper();
+    program.diagnostics.report(Diag::UnmetBound, span, str(args[0]), "Atomic")
+        .fix(span, atomic, "every block shares a global, so write `" + atomic + "`");
+    return terms.error();
+  }
   if (llvm::isa<Adt>(decl))
     return terms.adt(decl, args);
   if (Term aliased = llvm::cast<Alias>(decl)->type)

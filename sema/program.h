@@ -14,7 +14,7 @@ namespace tilec::sema {
 /// The library's declarations that the compiler itself refers to.
 struct LanguageItems {
   Adt *tile, *pointerTile, *tensor, *partition, *token, *shape, *array, *option;
-  Adt *range, *rangeInclusive;
+  Adt *range, *rangeInclusive, *mapped, *global;
   Trait *elementType, *copy, *clone;
 };
 

@@ -54,6 +54,142 @@ public:
                      {ScalarClass::Signed, ScalarClass::Float});
   }
 
+  RuleResult integral() { return args[0]->isScalar(Scalar::I4) ? holds : bits_type(); }
+
+  RuleResult reduction_type() {
+    if (args[1]->is(K::Adt) && args[1]->decl->name == "Xchg")
+      return typeRule(false, "`{1}` gives the old value back, so it needs `atomic_rmw_tko`");
+    return atomic_type();
+  }
+
+  RuleResult rounds_to() {
+    if (!args[0]->is(K::Scalar) || !args[1]->is(K::Adt))
+      return undecided();
+    StringRef mode = args[1]->decl->name;
+    return typeRule(!args[0]->isScalar(Scalar::F8E8M0FNU) || mode == "Zero" ||
+                        mode == "PositiveInf",
+                    "`{0}` is rounded with `rounding::Zero` or `rounding::PositiveInf`, not `{1}`");
+  }
+
+  RuleResult aligns() {
+    if (!args[0]->is(K::Scalar) || !args[1]->is(K::Int))
+      return undecided();
+    return rule(args[1]->value * 8 >= width(0), Diag::BadArgument,
+                "an alignment of {1} is too little for `{0}`");
+  }
+
+  RuleResult packs() {
+    if (!args[0]->is(K::Scalar))
+      return undecided();
+    if (width(0) == 1 || width(0) == 8)
+      return typeRule(false, "`{0}` is not packed; use `bitcast` or a conversion");
+    Term elements = args[1]->args[0];
+    Term bytes = args[2]->args[0];
+    auto scaled = [&](Term count, int64_t times, int64_t over) {
+      return terms.binary(BinaryOp::Div, terms.binary(BinaryOp::Mul, count, terms.integer(times)),
+                          terms.integer(over));
+    };
+    if (elements->is(K::Variable) && bytes->is(K::Variable))
+      return undecided();
+    bool fits = elements->is(K::Variable)
+                    ? inference.unify(elements, scaled(bytes, 8, width(0)), span)
+                    : inference.unify(bytes, scaled(elements, width(0), 8), span);
+    return shapeRule(fits, "`{1}` of `{0}` is not `{2}` bytes");
+  }
+
+  RuleResult scales() {
+    if (!areScalars() || !isKnown(args[2]) || !isKnown(args[3]) || args[2]->args.empty())
+      return undecided();
+    int64_t run = args[2]->args.back()->value / std::max<int64_t>(args[3]->args.back()->value, 1);
+    Scalar scale = args[1]->scalar();
+    bool isPower = scale == Scalar::F8E8M0FNU;
+    if (args[0]->isScalar(Scalar::F4E2M1FN) &&
+        (isPower || scale == Scalar::F8E4M3FN || scale == Scalar::F8E5M3FNU))
+      return shapeRule(run == 16 || (isPower && run == 32),
+                       "`{2}` of `{0}` does not have the right number of `{1}` scales");
+    if (isPower && (args[0]->isScalar(Scalar::F8E4M3FN) || args[0]->isScalar(Scalar::F8E5M2)))
+      return shapeRule(run == 32, "`{2}` of `{0}` needs one scale for each 32 elements");
+    return typeRule(false, "`{0}` cannot be scaled by `{1}`");
+  }
+
+  RuleResult view_of() {
+    if (!args[0]->is(K::Adt) && !args[0]->isGround())
+      return undecided();
+    if (!args[0]->is(K::Adt) || !args[0]->decl->isView())
+      return typeRule(false, "`{0}` is not a view");
+    return typeRule(inference.unify(terms.tuple(args[0]->args.take_front(2)),
+                                    terms.tuple(args.drop_front()), span),
+                    "the tiles of `{0}` are not `Tile<{1}, {2}>`");
+  }
+
+  RuleResult indexes() {
+    if (!args[0]->is(K::Adt) || !args[0]->decl->isView() || !args[0]->args[1]->is(K::List) ||
+        args[1]->is(K::Variable))
+      return undecided();
+    ArrayRef<Term> tile = args[0]->args[1]->args;
+    Term position = terms.scalar(Scalar::I32);
+    TermList wanted(tile.size(), position);
+    if (args[0]->decl->name == "GatherScatterView") {
+      Term sparse = args[0]->args[2];
+      if (!sparse->is(K::Int) || uint64_t(sparse->value) >= tile.size())
+        return undecided();
+      wanted[sparse->value] =
+          terms.adt(inference.program.items.tile, {position, terms.list(tile[sparse->value])});
+    }
+    bool isArray = args[1]->is(K::Array) && llvm::all_equal(wanted);
+    Term type =
+        isArray ? terms.array(wanted[0], terms.integer(wanted.size())) : terms.tuple(wanted);
+    if (inference.unify(args[1], type, span))
+      return holds;
+    return {Verdict::Fails, Diag::BadArgument,
+            "this view is indexed by `" + str(type) + "`, not `" + inference.describe(args[1]) +
+                "`"};
+  }
+
+  RuleResult views() {
+    if (!isKnown(args[0]))
+      return undecided();
+    return shapeRule(
+        !args[0]->args.empty() &&
+            llvm::all_of(args[0]->args,
+                         [](Term side) { return side->value > 0 || side->value == -1; }),
+        "`{0}` is not a tensor's shape: it has an axis, and each extent is positive or -1");
+  }
+
+  RuleResult orders() {
+    if (!args[0]->is(K::Adt))
+      return undecided();
+    if (args[0]->args.empty())
+      return holds;
+    RuleResult rank = checkRule(Rule::same_rank, {args[0]->args[0], args[1]}, inference, span);
+    return rank.verdict == Verdict::Holds
+               ? checkRule(Rule::permutation, args[0]->args[0], inference, span)
+               : rank;
+  }
+
+  RuleResult positive() {
+    if (!isKnown(args[0]))
+      return undecided();
+    return shapeRule(llvm::all_of(args[0]->args, [](Term side) { return side->value > 0; }),
+                     "each of `{0}` must be positive");
+  }
+
+  RuleResult has_rank() {
+    if (!args[0]->isGround() || !args[1]->is(K::Int))
+      return undecided();
+    return shapeRule(int64_t(shapeOfFirst().size()) == args[1]->value,
+                     "`{0}` does not have rank {1}");
+  }
+
+  RuleResult runs() {
+    if (!args[0]->isGround() || !args[1]->is(K::Int) || !args[2]->is(K::Int))
+      return undecided();
+    ArrayRef<Term> shape = shapeOfFirst();
+    return shapeRule(uint64_t(args[2]->value) < shape.size() && args[1]->value > 0 &&
+                         args[1]->value <= shape[args[2]->value]->value,
+                     "`{0}` has no run of {1} along axis {2}");
+  }
+
   RuleResult exchangeable() {
     if (!args[0]->is(K::Scalar))
       return undecided();
@@ -112,9 +248,9 @@ public:
       return undecided();
     Scalar input = args[0]->scalar();
     Scalar sum = args[1]->scalar();
-    if (!isFloat(input) && info(input).bits == 8 && input != Scalar::Bool)
+    if (input == Scalar::I8 || input == Scalar::U8)
       return typeRule(sum == Scalar::I32, "products of `{0}` accumulate in `i32`, not `{1}`");
-    if (!isFloat(input))
+    if (!isFloat(input) || isScale(input))
       return typeRule(false, "matrices of `{0}` cannot be multiplied; use floats, `i8` or `u8`");
     if (input == Scalar::F64)
       return typeRule(sum == input, "products of `{0}` accumulate in `f64`, not `{1}`");
@@ -204,7 +340,12 @@ public:
     auto longSides = [&](Term shape) {
       return terms.list(llvm::filter_to_vector<4>(shape->args, std::not_fn(isOne)));
     };
-    return result(inference.unify(longSides(reduced), longSides(args[2]), span), reduced,
+    Term computed = longSides(reduced);
+    Term written = longSides(args[2]);
+    // A symbolic side may turn out to be 1.
+    if (computed->args.size() > written->args.size() && computed->hasParameters)
+      return undecided();
+    return result(inference.unify(computed, written, span), reduced,
                   "reducing `{0}` along axis {1}");
   }
 
@@ -323,6 +464,9 @@ private:
     const LanguageItems &items = inference.program.items;
     return args[0]->decl == items.tile || args[0]->decl == items.pointerTile ? args[0]->args[0]
                                                                              : args[0];
+  }
+  ArrayRef<Term> shapeOfFirst() const {
+    return elementOfFirst() == args[0] ? ArrayRef<Term>() : args[0]->args[1]->args;
   }
   bool areScalars() const { return args[0]->is(K::Scalar) && args[1]->is(K::Scalar); }
   unsigned width(size_t i) const {

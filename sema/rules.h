@@ -11,6 +11,7 @@ namespace tilec::sema {
   X(float_type)   /* (E): has float arithmetic */                                                  \
   X(any_float)    /* (E): storage formats too */                                                   \
   X(integer_type) /* (E) */                                                                        \
+  X(integral)     /* (E): an integer, bool or i4 */                                                \
   X(bits_type)    /* (E): an integer or bool */                                                    \
   X(number_type)  /* (E): an integer, or has float arithmetic */                                   \
   X(signed_type)  /* (E): a number that can be negated */                                          \
@@ -24,18 +25,30 @@ namespace tilec::sema {
   X(accumulates)  /* (input, accumulator) */                                                       \
   X(takes_mode)   /* (E, marker): some modes exist only for f32, or only for floats */             \
   X(atomic_type)  /* (E, mode) */                                                                  \
-  X(same_rank)    /* (A, B) */                                                                     \
-  X(has_axis)     /* (S, axis) */                                                                  \
-  X(within)       /* (value, low, high) */                                                         \
-  X(power_of_two) /* (value) */                                                                    \
-  X(broadcasts)   /* (from, to) */                                                                 \
-  X(reshapes)     /* (from, to) */                                                                 \
-  X(reduces)      /* (from, axis, to) */                                                           \
-  X(permutation)  /* (order) */                                                                    \
-  X(permutes)     /* (from, order, to) */                                                          \
-  X(concatenates) /* (A, B, axis, to) */                                                           \
-  X(slices)       /* (whole, part) */                                                              \
-  X(multiplies)   /* (A, B, accumulator) */
+  X(reduction_type) /* (E, mode): through a view */                                                \
+  X(rounds_to)      /* (E, mode) */                                                                \
+  X(aligns)         /* (E, bytes) */                                                               \
+  X(packs)          /* (E, shape, shape in bytes) */                                               \
+  X(scales)         /* (E, scale type, shape, shape of scales) */                                  \
+  X(view_of)        /* (view, E, tile shape) */                                                    \
+  X(indexes)        /* (view, index) */                                                            \
+  X(views)          /* (S): a tensor's shape */                                                    \
+  X(orders)         /* (dim map, S) */                                                             \
+  X(positive)       /* (list) */                                                                   \
+  X(has_rank)       /* (T, rank) */                                                                \
+  X(runs)           /* (T, length, axis) */                                                        \
+  X(same_rank)      /* (A, B) */                                                                   \
+  X(has_axis)       /* (S, axis) */                                                                \
+  X(within)         /* (value, low, high) */                                                       \
+  X(power_of_two)   /* (value) */                                                                  \
+  X(broadcasts)     /* (from, to) */                                                               \
+  X(reshapes)       /* (from, to) */                                                               \
+  X(reduces)        /* (from, axis, to) */                                                         \
+  X(permutation)    /* (order) */                                                                  \
+  X(permutes)       /* (from, order, to) */                                                        \
+  X(concatenates)   /* (A, B, axis, to) */                                                         \
+  X(slices)         /* (whole, part) */                                                            \
+  X(multiplies)     /* (A, B, accumulator) */
 
 enum class Rule : uint8_t {
 #define X(name) name,

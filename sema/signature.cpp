@@ -105,7 +105,7 @@ private:
       for (int64_t i = 0; i < length->value; ++i)
         elements.push_back(terms.apply(ConstOp::Index, {parameter.term, terms.integer(i)}));
       parameter.term = terms.list(elements);
-    } else if (length != rank && length->is(K::Apply) && length->value == int(ConstOp::Rank)) {
+    } else if (length != rank && length->isApplied(ConstOp::Rank)) {
       generics.predicates.push_back(
           {Predicate::Kind::Rule, {length->args[0], parameter.term}, nullptr, Rule::same_rank});
     } else if (length != rank) {
@@ -162,9 +162,13 @@ private:
     for (const ast::Parameter &syntax : list) {
       Function::Parameter parameter{&syntax,
                                     syntax.type ? lowerer.type(*syntax.type) : terms.error()};
-      if (llvm::any_of(syntax.attributes, [](const ast::Attribute &mark) {
-            return mark.path.last().text == "constant";
-          }))
+      auto isMarked = [&](StringRef name) {
+        return llvm::any_of(syntax.attributes, [&](const ast::Attribute &mark) {
+          return mark.path.last().text == name;
+        });
+      };
+      parameter.mustBeKnown = isMarked("compile_time");
+      if (isMarked("constant"))
         parameter.constant = addParameter(syntax.pattern->name, constType(*syntax.type));
       function.parameters.push_back(parameter);
     }

@@ -5,6 +5,8 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <numeric>
+
 namespace tilec::sema {
 
 using K = TermKind;
@@ -99,11 +101,23 @@ Term Terms::simplify(ConstOp op, ArrayRef<Term> args) {
   case ConstOp::CeilDiv:
     return areInts && b->value > 0 ? integer(llvm::divideCeilSigned(a->value, b->value)) : nullptr;
   case ConstOp::Rank:
-    if (a->is(K::Apply) && a->value == static_cast<int>(ConstOp::Repeat))
+    if (a->isApplied(ConstOp::Repeat))
       return a->args[1];
-    if (a->is(K::Apply) && a->value == static_cast<int>(ConstOp::WithUnitAxis))
+    if (a->isApplied(ConstOp::WithUnitAxis) || a->isApplied(ConstOp::OnlyAxis))
       return apply(op, a->args[0]);
     return a->is(K::List) ? integer(a->args.size()) : nullptr;
+  case ConstOp::ElementCount:
+    if (!a->is(K::List))
+      return nullptr;
+    return std::accumulate(
+        elements.begin(), elements.end(), integer(1),
+        [&](Term product, Term side) { return binary(BinaryOp::Mul, product, side); });
+  case ConstOp::OnlyAxis:
+    if (!isAxisOf(b, a))
+      return nullptr;
+    elements.assign(elements.size(), integer(1));
+    elements[b->value] = a->args[b->value];
+    return list(elements);
   case ConstOp::Index:
     return isAxisOf(b, a) ? a->args[b->value] : nullptr;
   case ConstOp::Repeat:
@@ -122,6 +136,8 @@ Term Terms::simplify(ConstOp op, ArrayRef<Term> args) {
       return nullptr;
     return map(b, [&](Term axis) { return a->args[axis->value]; });
   case ConstOp::Extent:
+  case ConstOp::Stride:
+  case ConstOp::Address:
   case ConstOp::Argument:
     return nullptr;
   }

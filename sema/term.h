@@ -26,13 +26,18 @@ using TermList = SmallVector<Term, 4>;
   X(Max, "max", 2)                                                                                 \
   X(CeilDiv, "ceil_div", 2)                                                                        \
   X(Rank, "rank", 1)                                                                               \
+  X(ElementCount, "element_count", 1)                                                              \
   X(Index, "index", 2)                                                                             \
   X(Repeat, "repeat", 2)                                                                           \
   X(WithoutAxis, "without_axis", 2)                                                                \
   X(WithUnitAxis, "with_unit_axis", 2)                                                             \
+  X(OnlyAxis, "only_axis", 2)                                                                      \
   X(Permuted, "permuted", 2)                                                                       \
-  X(Extent, "dim", 2)        /* of an entry's parameter, at launch */                              \
-  X(Argument, "argument", 1) /* an entry's scalar parameter, at launch */
+  /* Known at launch: the rest are over an entry's parameters. */                                  \
+  X(Extent, "dim", 2)                                                                              \
+  X(Stride, "stride", 2)                                                                           \
+  X(Address, "address", 1)                                                                         \
+  X(Argument, "argument", 1)
 
 enum class ConstOp : uint8_t {
 #define X(name, spelling, arity) name,
@@ -74,6 +79,7 @@ struct TermNode : llvm::FoldingSetNode {
   bool isMutableReference() const { return is(TermKind::Reference) && value; }
   /// A computation that is waiting for its operands.
   bool isStuck() const { return kind >= TermKind::Binary; }
+  bool isApplied(ConstOp op) const { return is(TermKind::Apply) && value == static_cast<int>(op); }
   bool isScalar(Scalar which) const { return is(TermKind::Scalar) && scalar() == which; }
   Scalar scalar() const { return static_cast<Scalar>(value); }
 

@@ -60,7 +60,7 @@ struct Node {
     Function,    // `function` with `generics`, as a value
     Call,        // `function` with `generics`
     Invoke,      // a closure or function value, then its arguments
-    Closure,     // body; `patterns`; `flag`: `move`
+    Closure,     // body; `patterns`; `flag`: `move`; `index`: its first local
     Aggregate,   // `index` is the variant and `fields` the operands' places; `flag`: ends in a base
     Repeat,      // element
     Field,       // base; `index`
@@ -78,10 +78,10 @@ struct Node {
     If,          // condition, then, else
     Match,       // subject, then a guard and a body for each of `patterns`
     Loop,        // condition, body
-    For,         // (start, end, step), body; `local` counts; `flag`: unrolled
-    Jump,        // value; `local`
-    Print,       // `format`
-    Assert,      // condition; `format`; `flag`: a panic
+    For,   // (start, end, step), body; `local` counts; `generics`: unroll factor (0: all), prefetch
+    Jump,  // value; `local`
+    Print, // `format`
+    Assert,       // condition; `format`; `flag`: a panic
     RequireEqual, // the two `generics`
   };
 

@@ -84,6 +84,8 @@ struct Instance {
   std::vector<Parameter> parameters;
   /// Three expressions over symbols, or none if the caller passes the grid.
   std::vector<mlir::AffineExpr> grid;
+  /// Blocks take the tiles in turn, so any number of them from 1 up to `grid[0]` does the job.
+  bool isPersistent = false;
   /// What the source declares (static extents, preconditions, outputs that agree on the grid).
   /// Every variant assumes these, and the launcher refuses a launch that breaks one.
   std::vector<Condition> requirements;

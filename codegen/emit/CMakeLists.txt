@@ -1,4 +1,4 @@
 tilec_component(tilec_emit
-  SOURCES builtins.cpp emit.cpp interface.cpp memory.cpp operators.cpp
+  SOURCES builtins.cpp combiners.cpp emit.cpp interface.cpp operators.cpp pointers.cpp views.cpp
   USES tilec_abi tilec_dialect tilec_sema
   PRECOMPILE emitter.h)

@@ -29,16 +29,35 @@ Value Emitter::highProduct(Value left, Value right, Scalar scalar) {
   return high;
 }
 
-Value Emitter::combine(const sema::Op &op) {
-  Value input = value(op.operands[0]);
-  uint32_t axis = op.operands[1]->bits;
-  mlir::Attribute identity = attribute(op.operands.back()->constant());
-  mlir::Operation *combined =
-      op.builtin == Builtin::reduce
-          ? create<ct::ReduceOp>(input, axis, identity).getOperation()
-          : create<ct::ScanOp>(input, axis, spelling(op.operands[2]) == "reverse", identity);
-  emitRegion<ct::YieldOp>(op.regions[0], &combined->getRegion(0).front());
-  return reshape(combined->getResult(0), type(op.results[0]->type).getShape());
+/// After the three tiles come the two signednesses, or whether to accumulate fast, or nothing.
+Value Emitter::product(const sema::Op &op) {
+  ArrayRef<ValueRef> in = op.operands;
+  Values tiles = values(in);
+  if (op.builtin == Builtin::mmaf_scaled)
+    return create<ct::MmaFScaledOp>(tiles[0], tiles[1], tiles[2], tiles[3], tiles[4]);
+  Scalar input = scalarOf(in[0]->type);
+  if (isFloat(input))
+    return create<ct::MmaFOp>(tiles[0], tiles[1], tiles[2],
+                              in.size() == 4 && isEnabled(in[3]) && info(input).bits == 8);
+  auto side = [&](size_t i) {
+    return in.size() == 5 ? marker<ct::Signedness>(in[i]) : signedness(input);
+  };
+  return create<ct::MmaIOp>(tiles[0], tiles[1], tiles[2], side(3), side(4));
+}
+
+Value Emitter::roundedConversion(const sema::Op &op) {
+  Scalar from = scalarOf(op.operands[0]->type);
+  Scalar to = scalarOf(op.results[0]->type);
+  Value operand = value(op.operands[0]);
+  auto rounding = marker<ct::RoundingMode>(op.operands[1]);
+  bool isExact = from == to || (isFloat(from) && info(to).bits >= 32 &&
+                                valueBits(from) < valueBits(to) && to != Scalar::TF32);
+  if (rounding == ct::RoundingMode::NEAREST_EVEN || isExact)
+    return convert(operand, from, to);
+  needsVerifier = true;
+  if (op.builtin == Builtin::itof)
+    return create<ct::IToFOp>(type(op.results[0]->type), operand, signedness(from), rounding);
+  return create<ct::FToFOp>(type(op.results[0]->type), operand, rounding);
 }
 
 /// Null if the primitive is not element-wise arithmetic.
@@ -46,7 +65,11 @@ Value Emitter::arithmetic(const sema::Op &op) {
   ArrayRef<ValueRef> in = op.operands;
   auto at = [&](size_t i) { return value(in[i]); };
   auto scalar = [&] { return scalarOf(in[0]->type); };
-  auto rounding = [&](size_t i) { return marker<ct::RoundingMode>(in[i]); };
+  // A method has no markers.
+  auto rounding = [&](size_t i, ct::RoundingMode usual = ct::RoundingMode::NEAREST_EVEN) {
+    return i < in.size() ? marker<ct::RoundingMode>(in[i]) : usual;
+  };
+  auto flushes = [&](size_t i) { return i < in.size() && isEnabled(in[i]); };
   switch (op.builtin) {
 #define UNARY(name, Op)                                                                            \
   case Builtin::name:                                                                              \
@@ -55,9 +78,9 @@ Value Emitter::arithmetic(const sema::Op &op) {
   case Builtin::name:                                                                              \
     return create<ct::Op>(at(0), at(1), rounding(2), isEnabled(in[3]));
     // clang-format off
-  UNARY(ceil, CeilOp) UNARY(floor, FloorOp) UNARY(exp, ExpOp) UNARY(log, LogOp) UNARY(log2, Log2Op)
+  UNARY(ceil, CeilOp) UNARY(floor, FloorOp)  UNARY(log, LogOp) UNARY(log2, Log2Op)
   UNARY(sin, SinOp) UNARY(cos, CosOp) UNARY(tan, TanOp)
-  UNARY(sinh, SinHOp) UNARY(cosh, CosHOp) UNARY(tanh, TanHOp)
+  UNARY(sinh, SinHOp) UNARY(cosh, CosHOp) 
   ROUNDED(addf, AddFOp) ROUNDED(subf, SubFOp) ROUNDED(mulf, MulFOp) ROUNDED(divf, DivFOp)
     // clang-format on
 #undef UNARY
@@ -98,12 +121,18 @@ Value Emitter::arithmetic(const sema::Op &op) {
     return create<ct::Atan2Op>(at(0), at(1));
   case Builtin::fpowf:
     return create<ct::FPowFOp>(at(0), at(1));
+  case Builtin::fpowi:
+    return create<ct::FPowIOp>(at(0), at(1));
+  case Builtin::exp:
+    return create<ct::ExpOp>(at(0), rounding(1, ct::RoundingMode::FULL));
+  case Builtin::tanh:
+    return create<ct::TanHOp>(at(0), rounding(1, ct::RoundingMode::FULL));
   case Builtin::exp2:
-    return create<ct::Exp2Op>(at(0), isEnabled(in[1]));
+    return create<ct::Exp2Op>(at(0), flushes(1));
   case Builtin::sqrt:
-    return create<ct::SqrtOp>(at(0), rounding(1), isEnabled(in[2]));
+    return create<ct::SqrtOp>(at(0), rounding(1), flushes(2));
   case Builtin::rsqrt:
-    return create<ct::RsqrtOp>(at(0), isEnabled(in[1]));
+    return create<ct::RsqrtOp>(at(0), flushes(1));
     default : return nullptr;
   }
 }
@@ -141,14 +170,22 @@ Values Emitter::builtin(const sema::Op &op) {
     return {create<ct::BitcastOp>(result(), at(0))};
   case Builtin::reduce:
   case Builtin::scan:
-    return {combine(op)};
+    return combine(op);
   case Builtin::mma:
-    if (Scalar input = scalarOf(in[0]->type); !isFloat(input))
-      return {create<ct::MmaIOp>(at(0), at(1), at(2), signedness(input), signedness(input))};
-    return {create<ct::MmaFOp>(at(0), at(1), at(2))};
+  case Builtin::mmaf_scaled:
+    return {product(op)};
+  case Builtin::insert:
+    return {create<ct::InsertOp>(at(0), at(1), values(in[2]))};
+  case Builtin::pack:
+    return {create<ct::PackOp>(result(), at(0))};
+  case Builtin::unpack:
+    return {create<ct::UnpackOp>(result(), at(0))};
+  case Builtin::ftof:
+  case Builtin::itof:
+    return {roundedConversion(op)};
   default:
     Value computed = arithmetic(op);
-    return computed ? Values{computed} : memoryBuiltin(op);
+    return computed ? Values{computed} : viewBuiltin(op);
   }
 }
 

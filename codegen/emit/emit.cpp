@@ -1,7 +1,9 @@
 // The entry and its parameters, values, and control flow.
 #include "codegen/emit/emitter.h"
 
+#include "mlir/IR/Verifier.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace tilec::emit {
 
@@ -139,34 +141,13 @@ mlir::Value Emitter::assumeFacts(mlir::Value slot, unsigned index,
     auto constant = llvm::dyn_cast<mlir::AffineConstantExpr>(condition.right);
     if (!constant || condition.left != builder.getAffineSymbolExpr(index))
       continue;
-    if (condition.relation == Relation::Equal)
+    if (condition.relation == Relation::Equal &&
+        llvm::isa<mlir::IntegerType>(mlir::getElementTypeOrSelf(slot)))
       return integer(slot, constant.getValue());
     if (condition.relation == Relation::MultipleOf)
       divisor = std::max(divisor, uint64_t(1) << llvm::countr_zero(uint64_t(constant.getValue())));
   }
   return divisor == 1 ? slot : create<ct::AssumeOp>(slot, builder.getAttr<ct::DivByAttr>(divisor));
-}
-
-/// `slots` are the address, the extents and the strides.
-mlir::Value Emitter::tensorView(const abi::Parameter &parameter, ArrayRef<mlir::Value> slots) {
-  size_t rank = parameter.shape.size();
-  mlir::Type sizeType = slots.back().getType();
-  SmallVector<int64_t> sizes[2];
-  Values dynamic[2];
-  for (auto [index, slot] : llvm::enumerate(slots.drop_front())) {
-    std::optional<llvm::APInt> known = ct::matchInteger(slot);
-    bool isStatic = known && known->isStrictlyPositive();
-    sizes[index / rank].push_back(isStatic ? known->getSExtValue() : mlir::ShapedType::kDynamic);
-    if (!isStatic)
-      dynamic[index / rank].push_back(
-          slot.getType() == sizeType ? slot
-                                     : create<ct::ExtIOp>(sizeType, slot, ct::Signedness::Signed));
-  }
-  mlir::Value view = create<ct::MakeTensorViewOp>(
-      ct::TensorViewType::get(elementType(parameter.element), sizes[0], sizes[1]), slots[0],
-      dynamic[0], dynamic[1], parameter.isMutable);
-  tensors[view] = {slots[0], Values(slots.slice(1, rank))};
-  return view;
 }
 
 ct::EntryOp Emitter::run(const abi::Instance &interface, const abi::Variant &variant) {
@@ -182,7 +163,7 @@ ct::EntryOp Emitter::run(const abi::Instance &interface, const abi::Variant &var
       element = builder.getIntegerType(slot.kind == Slot::Extent ? 32 : variant.strideBits);
     slotTypes.push_back(ct::TileType::get({}, element));
   }
-  auto entry = create<ct::EntryOp>(variant.symbol, slotTypes, entryHints());
+  entry = create<ct::EntryOp>(variant.symbol, slotTypes, entryHints());
   builder.setInsertionPointToEnd(entry.getBody());
 
   std::vector<abi::Condition> conditions = interface.requirements;
@@ -196,10 +177,11 @@ ct::EntryOp Emitter::run(const abi::Instance &interface, const abi::Variant &var
   }
   for (auto [parameter, own, declared] :
        llvm::zip(interface.parameters, byParameter, kernel.body.parameters))
-    define(declared,
-           parameter.kind == abi::Parameter::Kind::Tensor ? tensorView(parameter, own) : own[0]);
+    define(declared, parameter.kind == abi::Parameter::Kind::Tensor ? tensorView(own) : own[0]);
   emitAll(kernel.body);
   create<ct::ReturnOp>();
+  if (needsVerifier)
+    (void)mlir::verify(entry);
   return entry;
 }
 
@@ -221,8 +203,6 @@ void Emitter::emitRegion(const sema::Region &region, mlir::Block *block) {
   create<Terminator>(values(region.yields));
 }
 
-template void Emitter::emitRegion<ct::YieldOp>(const sema::Region &, mlir::Block *);
-
 Values Emitter::emit(const sema::Op &op) {
   ArrayRef<ValueRef> operands = op.operands;
   switch (op.kind) {
@@ -235,7 +215,7 @@ Values Emitter::emit(const sema::Op &op) {
   case OpKind::Convert:
     return {convert(op)};
   case OpKind::Print:
-    print(op);
+    print(op.format, operands, nullptr);
     return {};
   case OpKind::Assert: {
     auto place = location->findInstanceOf<mlir::FileLineColLoc>();
@@ -243,7 +223,7 @@ Values Emitter::emit(const sema::Op &op) {
         llvm::formatv("{0}:{1}: ", place.getFilename().getValue(), place.getLine());
     for (const sema::FormatPiece &piece : op.format)
       message += piece.text;
-    create<ct::AssertOp>(value(operands[0]), message);
+    create<ct::AssertOp>(value(operands[0]), message, op.isCheck);
     return {};
   }
   case OpKind::If: {
@@ -253,6 +233,7 @@ Values Emitter::emit(const sema::Op &op) {
     return branch.getResults();
   }
   case OpKind::For: {
+    llvm::SaveAndRestore outer(prefetch, op.prefetch ? op.prefetch : prefetch);
     Values all = values(operands);
     auto loop = create<ct::ForOp>(all[0], all[1], all[2], ArrayRef(all).drop_front(3),
                                   !isSigned(scalarOf(operands[0]->type)));
@@ -276,15 +257,16 @@ Values Emitter::emit(const sema::Op &op) {
 }
 
 /// Each operand is widened to a type that C's `printf` takes.
-void Emitter::print(const sema::Op &op) {
+mlir::Value Emitter::print(ArrayRef<sema::FormatPiece> pieces, ArrayRef<ValueRef> operands,
+                           mlir::Value token) {
   std::string format;
   Values arguments;
-  for (const sema::FormatPiece &piece : op.format) {
+  for (const sema::FormatPiece &piece : pieces) {
     for (char c : piece.text)
       format += c == '%' ? "%%" : std::string(c != '\0', c);
     if (!piece.hasOperand)
       continue;
-    ValueRef operand = op.operands[arguments.size()];
+    ValueRef operand = operands[arguments.size()];
     Scalar from = scalarOf(operand->type);
     Scalar narrow = isFloat(from) ? Scalar::F32 : isSigned(from) ? Scalar::I32 : Scalar::U32;
     bool isWide = info(from).bits == 64;
@@ -294,7 +276,7 @@ void Emitter::print(const sema::Op &op) {
     else
       format += std::string(isWide ? "%ll" : "%") + (isSigned(from) ? "d" : "u");
   }
-  create<ct::PrintTkoOp>(format, arguments, mlir::Value(), true);
+  return create<ct::PrintTkoOp>(format, arguments, token, true);
 }
 
 ct::EntryOp emitEntry(ct::ModuleOp module, sema::Program &program, const sema::Instance &instance,

@@ -20,6 +20,7 @@ private:
   struct TensorParts {
     mlir::Value base;
     Values extents; // `i32`
+    Values strides;
   };
 
   // emit.cpp
@@ -39,12 +40,13 @@ private:
   SmallVector<mlir::Type> types(ArrayRef<ValueRef> leaves);
   ct::OptimizationHintsAttr entryHints();
   mlir::Value assumeFacts(mlir::Value slot, unsigned index, ArrayRef<abi::Condition> conditions);
-  mlir::Value tensorView(const abi::Parameter &parameter, ArrayRef<mlir::Value> slots);
+
   void emitAll(const sema::Region &region);
   template <class Terminator>
   void emitRegion(const sema::Region &region, mlir::Block *block);
   Values emit(const sema::Op &op);
-  void print(const sema::Op &op);
+  mlir::Value print(ArrayRef<sema::FormatPiece> pieces, ArrayRef<ValueRef> operands,
+                    mlir::Value token);
   template <class Op, class... Arguments>
   Op create(Arguments &&...arguments) {
     return Op::create(builder, location, std::forward<Arguments>(arguments)...);
@@ -70,7 +72,8 @@ private:
   Values builtin(const sema::Op &op);
   mlir::Value arithmetic(const sema::Op &op);
   mlir::Value highProduct(mlir::Value left, mlir::Value right, Scalar scalar);
-  mlir::Value combine(const sema::Op &op);
+  mlir::Value product(const sema::Op &op);
+  mlir::Value roundedConversion(const sema::Op &op);
   /// The dialect's name for a marker of the library.
   static std::string spelling(ValueRef marker);
   template <class Enum>
@@ -86,11 +89,22 @@ private:
     return contents(option) ? value(contents(option)) : nullptr;
   }
 
-  // memory.cpp
-  Values memoryBuiltin(const sema::Op &op);
-  mlir::Value partition(const sema::Op &op);
-  template <class Access>
-  void markAccess(Access access, ArrayRef<ValueRef> options);
+  // combiners.cpp
+  Values combine(const sema::Op &op);
+  Values applyToTiles(mlir::Block &block, mlir::IRMapping &tiles, ArrayRef<int64_t> shape);
+  Values combineInOrder(Values tiles, size_t axis, mlir::Block &body, bool isScan, bool isReversed);
+
+  // views.cpp
+  Values viewBuiltin(const sema::Op &op);
+  /// `slots` are the address, the extents and the strides.
+  mlir::Value tensorView(ArrayRef<mlir::Value> slots);
+  mlir::Value globalCells(ValueRef global);
+  mlir::Value makeView(const sema::Op &op);
+  Values viewAccess(const sema::Op &op);
+
+  // pointers.cpp
+  Values pointerBuiltin(const sema::Op &op);
+  mlir::Value assumption(const sema::Op &op);
   ct::OptimizationHintsAttr accessHints(int64_t latency, bool allowsTma);
   ct::MemoryScopeAttr scopeOf(ValueRef ordering, ValueRef optionalScope);
 
@@ -102,6 +116,11 @@ private:
   std::vector<mlir::Value> runtimeValues;
   llvm::DenseMap<const sema::Location *, mlir::LocationAttr> locations;
   llvm::DenseMap<mlir::Value, TensorParts> tensors;
+  llvm::StringMap<mlir::Value> globals;
+  ct::EntryOp entry;
+  int64_t prefetch = 0; // of the innermost loop that gives one
+  /// Set by the raw operations whose rules sema leaves to the dialect's verifier.
+  bool needsVerifier = false;
 };
 
 } // namespace tilec::emit

@@ -36,24 +36,21 @@ public:
                             "\n");
     for (auto [parameter, argument] : llvm::zip(function.generics.parameters, instance.arguments))
       addGeneric(parameter->name.str(), argument, parameter->constType);
-    for (auto [parameter, type] : llvm::zip(function.parameters, instance.parameterTypes))
-      addParameter(parameter.syntax->pattern->name, type);
+    for (const sema::LaunchParameter &parameter : instance.parameters)
+      addParameter(parameter);
     slots = abi::flatten(result.parameters);
 
-    for (unsigned index = 0; index < result.parameters.size(); ++index)
-      requireShape(index);
     for (const sema::LaunchTerm &side : instance.entry.grid)
       result.grid.push_back(expression(side.term));
     if (!result.grid.empty())
       result.grid.resize(3, number(1));
+    for (unsigned index = 0; index < result.parameters.size(); ++index)
+      requireShape(index);
     for (const sema::LaunchTerm &precondition : instance.entry.preconditions)
       if (!precondition.term->is(TermKind::Int))
         requirePrecondition(precondition);
 
-    std::string symbol = abi::spellInAscii(result.name);
-    if (std::vector<Condition> facts = alignmentFacts(); !facts.empty())
-      result.variants.push_back({symbol + "__aligned", 32, std::move(facts)});
-    result.variants.push_back({symbol});
+    chooseVariants();
     return std::move(result);
   }
 
@@ -85,9 +82,11 @@ private:
       result.generics.push_back({name, argument->value});
   }
 
-  void addParameter(ast::Name name, Term type) {
-    abi::Parameter &parameter = result.parameters.emplace_back(name.text.str());
-    parameter.position = position(name.span);
+  void addParameter(const sema::LaunchParameter &source) {
+    abi::Parameter &parameter = result.parameters.emplace_back(source.path);
+    std::ranges::replace(parameter.name, '.', '_');
+    parameter.position = position(source.span);
+    Term type = source.type;
     parameter.isMutable = !type->is(TermKind::Scalar) && type->value;
     if (type->is(TermKind::Reference)) {
       parameter.kind = abi::Parameter::Kind::Tensor;
@@ -109,28 +108,79 @@ private:
     for (auto [axis, side] : llvm::enumerate(parameter.shape)) {
       AffineExpr extent = slot(abi::Slot::Kind::Extent, index, axis);
       if (parameter.isMutable)
-        grid[axis] = extent.ceilDiv(side);
+        grid[axis] = blocksAlong(extent, side, instance.parameters[index].map, axis);
       else if (side != abi::dynamicExtent)
         result.requirements.push_back({extent, Relation::Equal, number(side),
                                        "the type of `" + parameter.name + "`", parameter.position});
     }
     if (!parameter.isMutable)
       return;
-    for (auto [own, agreed] : llvm::zip(grid, result.grid))
-      if (own != agreed)
-        result.requirements.push_back(
-            {own, Relation::Equal, agreed, "a grid that fits every output", parameter.position});
-    if (result.grid.empty())
-      result.grid = std::move(grid);
+    if (instance.parameters[index].map) {
+      if (result.grid.empty())
+        result.grid = {grid[0] * grid[1] * grid[2], number(1), number(1)};
+      result.isPersistent = true;
+      return;
+    }
+    bool isPrefix = instance.entry.coversPrefix || !instance.entry.grid.empty();
+    if (result.grid.empty() && !isPrefix)
+      result.grid = grid;
+    for (auto [axis, own] : llvm::enumerate(grid)) {
+      AffineExpr chosen =
+          result.grid.empty() ? mlir::getAffineDimExpr(axis, &context) : result.grid[axis];
+      if (chosen != own)
+        result.requirements.push_back({chosen, isPrefix ? Relation::AtMost : Relation::Equal, own,
+                                       "a grid that fits `" + parameter.name + "`",
+                                       parameter.position});
+    }
+  }
+
+  /// One block takes the whole of an axis that is -1 in its piece, or owned in its map.
+  AffineExpr blocksAlong(AffineExpr extent, int64_t side, Term map, size_t axis) const {
+    return side == abi::dynamicExtent || (map && map->args[axis]->value == 0)
+               ? number(1)
+               : extent.ceilDiv(side);
+  }
+
+  /// Each variant would have its own copy of a global, so a kernel with one has only one variant.
+  void chooseVariants() {
+    std::string symbol = abi::spellInAscii(result.name);
+    std::vector<Condition> facts = alignmentFacts();
+    llvm::erase_if(facts, [&](const Condition &fact) {
+      return llvm::any_of(result.requirements,
+                          [&](const Condition &required) { return implies(required, fact); });
+    });
+    if (instance.entry.isAligned)
+      for (Condition &fact : std::exchange(facts, {})) {
+        fact.reason = "`#[entry(aligned)]`";
+        result.requirements.push_back(std::move(fact));
+      }
+    if (!facts.empty() && !instance.usesGlobals)
+      result.variants.push_back({symbol + "__aligned", 32, facts});
+    result.variants.push_back({symbol, facts.empty() ? 32U : 64U});
+  }
+
+  static bool implies(const Condition &known, const Condition &wanted) {
+    auto constant = llvm::dyn_cast<mlir::AffineConstantExpr>(known.right);
+    if (known.left != wanted.left || !constant ||
+        (known.relation != wanted.relation && known.relation != Relation::Equal))
+      return false;
+    int64_t limit = llvm::cast<mlir::AffineConstantExpr>(wanted.right).getValue();
+    return wanted.relation == Relation::MultipleOf ? constant.getValue() % limit == 0
+           : wanted.relation == Relation::AtMost   ? constant.getValue() <= limit
+                                                   : constant.getValue() == limit;
   }
 
   AffineExpr expression(Term term) const {
     if (term->is(TermKind::Int))
       return number(term->value);
-    if (term->is(TermKind::Apply) && term->value == int(sema::ConstOp::Argument))
+    if (term->isApplied(sema::ConstOp::Argument))
       return slot(abi::Slot::Kind::Value, term->args[0]->value);
-    if (term->is(TermKind::Apply) && term->value == int(sema::ConstOp::Extent))
-      return slot(abi::Slot::Kind::Extent, term->args[0]->args[0]->value, term->args[1]->value);
+    if (term->isApplied(sema::ConstOp::Address))
+      return slot(abi::Slot::Kind::Address, term->args[0]->args[0]->value);
+    if (bool isStride = term->isApplied(sema::ConstOp::Stride);
+        isStride || term->isApplied(sema::ConstOp::Extent))
+      return slot(isStride ? abi::Slot::Kind::Stride : abi::Slot::Kind::Extent,
+                  term->args[0]->args[0]->value, term->args[1]->value);
     AffineExpr a = expression(term->args[0]);
     AffineExpr b = expression(term->args[1]);
     if (term->is(TermKind::Apply))
@@ -166,7 +216,7 @@ private:
     std::vector<Condition> facts;
     for (auto [index, each] : llvm::enumerate(slots)) {
       const abi::Parameter &parameter = result.parameters[each.parameter];
-      if (parameter.kind != abi::Parameter::Kind::Tensor)
+      if (parameter.kind == abi::Parameter::Kind::Scalar)
         continue;
       auto assume = [&](Relation relation, int64_t value) {
         facts.push_back({mlir::getAffineSymbolExpr(index, &context), relation, number(value),

@@ -97,6 +97,14 @@ Value Emitter::convert(Value operand, Scalar from, Scalar to) {
   // The storage formats convert only to and from other floats, and `f32` holds them all exactly.
   if (info(from).kind == ScalarClass::StorageFloat && to != Scalar::F32)
     return convert(convert(operand, from, Scalar::F32), Scalar::F32, to);
+  if ((from == Scalar::I4 && (isFloat(to) || to == Scalar::Bool)) ||
+      (to == Scalar::I4 && (isFloat(from) || from == Scalar::Bool)))
+    return convert(convert(operand, from, Scalar::I8), Scalar::I8, to);
+  if (info(to).kind == ScalarClass::StorageFloat && from != Scalar::F32 &&
+      (isScale(to) || !isFloat(from)))
+    return convert(convert(operand, from, Scalar::F32), Scalar::F32, to);
+  if (to == Scalar::F8E8M0FNU)
+    return create<ct::FToFOp>(result, operand, ct::RoundingMode::ZERO);
   if (to == Scalar::Bool)
     return compare(BinaryOp::NotEqual, operand, splat({from, 0}, tileOf(operand)), from);
   if (isFloat(from) && isFloat(to))
@@ -117,6 +125,12 @@ Value Emitter::convert(const sema::Op &op) {
   Value operand = value(op.operands[0]);
   ct::TileType result = type(op.results[0]->type);
   bool fromPointer = llvm::isa<ct::PointerType>(tileOf(operand).getElementType());
+  if (auto pointer = llvm::dyn_cast<ct::PointerType>(result.getElementType());
+      pointer && fromPointer)
+    result = result.cloneWith(
+        {}, builder.getType<ct::PointerType>(
+                pointer.getPointeeType(),
+                llvm::cast<ct::PointerType>(tileOf(operand).getElementType()).getKind()));
   if (result == operand.getType())
     return operand;
   if (llvm::isa<ct::PointerType>(result.getElementType()))

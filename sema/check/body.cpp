@@ -1,6 +1,7 @@
 // Variables, coercions, and the start and end of checking a body.
 #include "sema/check/checker.h"
 #include "sema/check/exhaustive.h"
+#include "sema/check/ownership.h"
 #include "sema/constant.h"
 
 namespace tilec::sema {
@@ -52,6 +53,8 @@ const Body *Checker::run() {
     for (const auto &[span, rows] : coverage)
       if (std::optional<std::string> missing = findUncovered(program, rows))
         report(Diag::NotExhaustive, span, *missing);
+  if (!body->hasErrors && !function.isLibrary)
+    checkOwnership(inference, *body);
   body->hasErrors = isBroken();
   return body;
 }

@@ -169,6 +169,7 @@ Node *Checker::methodCall(Node *receiver, const ast::PathSegment &method, ArrayR
 
 Node *Checker::closure(const ast::ClosureExpr &syntax, Term hint) {
   Scope scope(*this);
+  unsigned firstLocal = locals.size();
   llvm::SaveAndRestore outerLoops(breakables, {});
   llvm::SaveAndRestore outerDivergence(diverges);
   bool isHinted =
@@ -191,6 +192,7 @@ Node *Checker::closure(const ast::ClosureExpr &syntax, Term hint) {
   Node *node = make(N::Closure, syntax.span, terms.make(K::Function, signature), body);
   node->patterns = program.arena.copy(parameters);
   node->flag = syntax.isMove;
+  node->index = firstLocal;
   return node;
 }
 

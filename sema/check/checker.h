@@ -105,6 +105,8 @@ private:
   Term broadcastShape(Term left, Term right, Span span);
   bool isElement(Term type);
   bool isComparable(Term type, BinaryOp op);
+  Node *assignable(const ast::Expr &target);
+  Node *assignParts(const ast::Expr &target, Node *value);
   Node *assign(const ast::AssignExpr &syntax);
   Node *cast(const ast::CastExpr &syntax);
 
@@ -135,7 +137,7 @@ private:
   Node *match(const ast::MatchExpr &syntax, Term hint);
   Node *loop(const ast::LoopExpr &syntax, Term hint);
   Node *forLoop(const ast::ForExpr &syntax);
-  bool isUnrolled(const ast::ForExpr &syntax);
+  TermList loopOptions(const ast::ForExpr &syntax, bool isOverArray);
   Node *jump(const ast::JumpExpr &syntax);
 
   // pattern.cpp

@@ -208,16 +208,21 @@ Node *Checker::loop(const ast::LoopExpr &syntax, Term hint) {
   return jumpable(self.exit, node, syntax.span);
 }
 
-bool Checker::isUnrolled(const ast::ForExpr &syntax) {
-  bool found = false;
+/// The unroll factor, with 0 for all, and the prefetch depth, with 0 for none.
+TermList Checker::loopOptions(const ast::ForExpr &syntax, bool isOverArray) {
+  TermList options{terms.integer(!isOverArray), terms.integer(0)};
   for (const ast::Attribute &attribute : syntax.attributes) {
     StringRef name = attribute.path.last().text;
-    if (name == "unroll" && attribute.arguments.empty())
-      found = true;
+    bool isUnroll = name == "unroll";
+    if (isUnroll && attribute.arguments.empty())
+      options[0] = terms.integer(0);
+    else if ((isUnroll || name == "prefetch") && attribute.arguments.size() == 1)
+      options[!isUnroll] = lowerer.constant(*attribute.arguments[0], scalar(Scalar::I32));
     else if (name != "allow")
-      report(Diag::BadAttribute, attribute.span, "a loop takes only `#[unroll]`");
+      report(Diag::BadAttribute, attribute.span,
+             "a loop takes `#[unroll]`, `#[unroll(n)]` and `#[prefetch(n)]`");
   }
-  return found;
+  return options;
 }
 
 /// The library says how to count through each iterable type: `loop_bounds` gives the counter's
@@ -252,7 +257,7 @@ Node *Checker::forLoop(const ast::ForExpr &syntax) {
 
   Node *node = make(N::For, syntax.span, terms.unit(), {bounds, body});
   node->local = counter;
-  node->flag = isUnrolled(syntax) || type->is(K::Array);
+  node->generics = program.arena.copy(loopOptions(syntax, type->is(K::Array)));
   return jumpable(self.exit, {start, node}, syntax.span);
 }
 

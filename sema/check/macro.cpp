@@ -27,10 +27,13 @@ Node *Checker::macro(const ast::MacroExpr &syntax) {
 Node *Checker::shapeMacro(const ast::MacroExpr &syntax, Adt *adt) {
   TermList sides;
   for (const ast::Expr *side : syntax.arguments)
-    sides.push_back(lowerer.constant(*side, scalar(Scalar::I32)));
+    sides.push_back(
+        lowerer.constant(*side, syntax.arguments.size() == 1 ? nullptr : scalar(Scalar::I32)));
+  // One array stands for its elements.
+  Term shape = sides.size() == 1 && Lowerer::isArray(sides[0]) ? sides[0] : terms.list(sides);
   Node *noDynamicSides =
       make(N::Aggregate, syntax.span, terms.array(scalar(Scalar::I32), terms.integer(0)));
-  return make(N::Aggregate, syntax.span, terms.adt(adt, terms.list(sides)), noDynamicSides);
+  return make(N::Aggregate, syntax.span, terms.adt(adt, shape), noDynamicSides);
 }
 
 /// Reads `"x = {} and {y:.3}"` and the arguments that follow it.

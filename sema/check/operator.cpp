@@ -74,8 +74,7 @@ Term Checker::broadcastShape(Term left, Term right, Span span) {
   auto isOne = [](Term side) { return side->is(K::Int) && side->value == 1; };
   auto stretchesTo = [](Term small, Term whole) {
     return (small->is(K::List) && small->args.empty()) ||
-           (small->is(K::Apply) && small->value == int(ConstOp::WithUnitAxis) &&
-            small->args[0] == whole);
+           (small->isApplied(ConstOp::WithUnitAxis) && small->args[0] == whole);
   };
   if (!left->is(K::Variable) && stretchesTo(right, left))
     return left;
@@ -138,14 +137,40 @@ Term Checker::operatorType(BinaryOp op, Span span, Node *left, Node *right) {
   return terms.adt(program.items.tile, {isComparison(op) ? flag : element, shape});
 }
 
-Node *Checker::assign(const ast::AssignExpr &syntax) {
-  Node *place = check(*syntax.target);
+/// `(a, b) = value` assigns each part of the value, once it is all evaluated.
+Node *Checker::assignParts(const ast::Expr &target, Node *value) {
+  const auto *parts = llvm::dyn_cast<ast::TupleExpr>(&target);
+  if (!parts) {
+    Node *place = assignable(target);
+    return make(N::Assign, target.span, terms.unit(), {place, coerce(value, place->type)});
+  }
+  TermList types;
+  while (types.size() < parts->elements.size())
+    types.push_back(inference.fresh(target.span, "this value's type"));
+  Local *whole = hidden(value->span, terms.tuple(types));
+  SmallVector<Node *> statements{bind(bindingPattern(whole), coerce(value, whole->type))};
+  for (auto [index, part] : llvm::enumerate(parts->elements)) {
+    Node *field = make(N::Field, value->span, types[index], use(whole, value->span));
+    field->index = index;
+    statements.push_back(assignParts(*part, field));
+  }
+  return make(N::Block, target.span, terms.unit(), statements);
+}
+
+Node *Checker::assignable(const ast::Expr &target) {
+  Node *place = check(target);
   const Node *root = place->placeRoot();
   if (root->is(N::Local) || root->is(N::Deref))
     requireMutable(place, "assign to");
   else if (!root->type->hasError)
     report(Diag::NotMutable, place->span, "assign to", "this, which is no variable or part of one");
+  return place;
+}
 
+Node *Checker::assign(const ast::AssignExpr &syntax) {
+  if (!syntax.op && llvm::isa<ast::TupleExpr>(syntax.target))
+    return assignParts(*syntax.target, check(*syntax.value));
+  Node *place = assignable(*syntax.target);
   Node *value = syntax.op ? derefAll(check(*syntax.value)) : checkAs(*syntax.value, place->type);
   if (syntax.op)
     coerce(make(N::Error, value->span, operatorType(*syntax.op, syntax.opSpan, place, value)),

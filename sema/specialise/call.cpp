@@ -10,6 +10,23 @@ bool isConstant(ValueRef value) {
   return !value->is(Value::Kind::Runtime) && value->kind < Value::Kind::Reference &&
          llvm::all_of(value->parts, isConstant);
 }
+
+bool isScalar(ValueRef value) {
+  bool isTile = value->type->is(TermKind::Adt) && value->type->args.size() == 2 &&
+                value->type->args[1]->args.empty();
+  return value->is(Value::Kind::Aggregate) ? llvm::all_of(value->parts, isScalar)
+                                           : value->type->is(TermKind::Scalar) || isTile;
+}
+
+bool isElementwise(const Region &region) {
+  return llvm::all_of(region.ops, [](const Op &op) {
+    bool isArithmetic = op.kind == Op::Kind::Builtin
+                            ? !op.operands.empty() && op.builtin < Builtin::make_tensor_view
+                            : op.kind <= Op::Kind::Convert || op.kind == Op::Kind::If;
+    return isArithmetic && llvm::all_of(op.operands, isScalar) &&
+           llvm::all_of(op.results, isScalar) && llvm::all_of(op.regions, isElementwise);
+  });
+}
 } // namespace
 
 ValueRef Evaluator::call(Function *function, TermList generics, ArrayRef<ValueRef> arguments) {
@@ -17,6 +34,9 @@ ValueRef Evaluator::call(Function *function, TermList generics, ArrayRef<ValueRe
     if (predicate.kind == Predicate::Kind::Rule &&
         !satisfies(predicate.rule, terms.substitute(predicate.args, generics), function))
       return nullptr;
+  for (auto [parameter, argument] : llvm::zip(function->parameters, arguments))
+    if (parameter.mustBeKnown && !isConstant(argument))
+      return fail(Diag::NotConstant, ("`" + parameter.syntax->pattern->name.text + "`").str());
   if (llvm::isa_and_present<Trait>(function->owner))
     function = Inference(program, nullptr).implementation(function, generics);
   if (function->builtin)
@@ -43,7 +63,39 @@ ValueRef Evaluator::call(Function *function, TermList generics, ArrayRef<ValueRe
   llvm::SaveAndRestore mode(
       isCompileTime, isCompileTime || (function->isConst && llvm::all_of(arguments, isConstant)));
   Frame callee{function, std::move(generics), std::vector<Cell>(body->localCount), here()};
-  return enter(callee, body->parameters, *body->root, arguments);
+  ValueRef result = enter(callee, body->parameters, *body->root, arguments);
+  bool isGlobal = result && llvm::isa<ast::StaticItem>(function->item) &&
+                  result->type->decl == program.items.global;
+  return isGlobal ? nameGlobal(*function, result) : result;
+}
+
+/// Gives a global its name, whether it is constant, whether it is private, and its alignment.
+ValueRef Evaluator::nameGlobal(const Function &item, ValueRef unnamed) {
+  if (unnamed->parts.size() != 1)
+    return fail(Diag::BadArgument, "a global is made by `Global::new`");
+  std::string name =
+      item.module->item ? (item.module->name + "_" + item.name).str() : item.name.str();
+  ValueList parts{unnamed->parts[0],
+                  make({V::String, terms.make(K::Str), 0, {}, kernel.arena.save(name)}),
+                  boolean(false), boolean(false), integer(0)};
+  const ast::Attribute *options = item.attribute("global");
+  for (const ast::Expr *option : options ? options->arguments : ArrayRef<ast::Expr *>()) {
+    const auto *assignment = llvm::dyn_cast<ast::AssignExpr>(option);
+    StringRef key = program.sources.text(assignment ? assignment->target->span : option->span);
+    StringRef value = assignment ? program.sources.text(assignment->value->span) : "true";
+    if (key == "constant" && (value == "true" || value == "false"))
+      parts[2] = boolean(value == "true");
+    else if (key == "visibility" && (value == "\"private\"" || value == "\"public\""))
+      parts[3] = boolean(value == "\"private\"");
+    else if (uint16_t bytes = 0; key == "alignment" && !value.getAsInteger(10, bytes) &&
+                                 llvm::isPowerOf2_32(bytes) && bytes >= 8)
+      parts[4] = integer(bytes);
+    else
+      program.diagnostics.report(Diag::BadAttribute, option->span,
+                                 "a global takes `constant`, `visibility = \"private\"`, and an "
+                                 "`alignment` of 8, 16, 32 and so on");
+  }
+  return aggregate(unnamed->type, parts);
 }
 
 ValueRef Evaluator::enter(Frame &callee, ArrayRef<Pattern *> parameters, const Node &body,
@@ -113,6 +165,36 @@ ValueRef Evaluator::foldBuiltin(Builtin which, ArrayRef<ValueRef> arguments, Ter
     return boolean(!instance || !instance->entry.uncheckedAccesses);
   case Builtin::convert:
     return convert(arguments[0], type);
+  case Builtin::identity:
+    return arguments[0];
+  case Builtin::check:
+    return check(arguments[0], arguments[1]->text);
+  case Builtin::new_global:
+    return aggregate(type, arguments);
+  case Builtin::global_cells:
+    if (arguments[0]->parts.size() <= 1)
+      return fail(Diag::BadArgument, "a `Global` must be a `static`");
+    if (arguments[0]->parts[2]->bits && arguments[1]->bits)
+      return fail(Diag::NotMutable, "write", "a constant global");
+    if (std::optional<std::string> fault = tileShapeFault(arguments[0]->type->args[1]))
+      return fail(Diag::BadTileShape, str(arguments[0]->type->args[1]), *fault);
+    usesGlobals = true;
+    return nullptr;
+  case Builtin::may_change:
+    return boolean(!readOnlyTensors.contains(arguments[0]));
+  case Builtin::tensor_id:
+    return constant({Scalar::I64, arguments[0]->bits});
+  case Builtin::given_by: {
+    Op &copy = append(Op::Kind::Builtin, arguments[0]);
+    copy.builtin = Builtin::retype;
+    ValueRef index = resultOf(copy, type);
+    for (ValueRef owner : arguments[1]->parts)
+      mappedIndices.insert({index, owner->bits, arguments[2]->bits});
+    return index;
+  }
+  case Builtin::is_given_by:
+    return boolean(mappedIndices.contains({arguments[0], arguments[1]->bits, arguments[2]->bits}) ||
+                   mappedIndices.contains({arguments[0], uint64_t(-1), arguments[2]->bits}));
   case Builtin::min:
   case Builtin::max:
     return areIntegers ? choose(test(which == Builtin::min ? BinaryOp::Less : BinaryOp::Greater,
@@ -169,10 +251,11 @@ ValueRef Evaluator::builtin(Builtin which, ValueList arguments, Term type) {
 ValueRef Evaluator::combine(Builtin which, ValueList arguments, Term type) {
   ValueRef combiner = arguments.pop_back_val();
   ValueRef identity = arguments.back();
-  if (!isConstant(identity))
-    return fail(Diag::NotConstant, "the identity of a reduction or a scan");
+
   Op &op = append(Op::Kind::Builtin, arguments);
   op.builtin = which;
+  op.mayNotCommute =
+      combiner->is(V::Callable) && !callables[combiner->bits].frame->function->isLibrary;
   Region &body = op.regions.emplace_back();
   body.parameters = {fresh(identity->type), fresh(identity->type)};
   {
@@ -183,6 +266,8 @@ ValueRef Evaluator::combine(Builtin which, ValueList arguments, Term type) {
       return failed ? nullptr : fail(Diag::Unsupported, "a combiner that never returns");
     if (state.cells != before)
       return fail(Diag::Unsupported, "a combiner that changes a variable outside it");
+    if (!isElementwise(body))
+      return fail(Diag::Unsupported, "a combiner with anything but scalar arithmetic and `if`");
     body.yields = {combined};
   }
   return resultOf(op, type);

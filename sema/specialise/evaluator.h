@@ -21,6 +21,7 @@ public:
   Evaluator(Program &program, Kernel &kernel, const Instance *instance);
 
   bool runEntry();
+  bool usesGlobals = false;
   /// Evaluates a `const` item or a call of a `const fn`.
   ValueRef runConstant(Function *function, ArrayRef<Term> generics, ArrayRef<Term> arguments);
 
@@ -80,6 +81,9 @@ private:
     ValueList shapes; // of each, with the loop's parameters as leaves
   };
 
+  // specialise.cpp
+  ValueRef entryArgument(Term type);
+
   // values.cpp
   ValueRef make(Value value) { return kernel.arena.make(value); }
   ValueRef constant(Constant value) {
@@ -118,6 +122,7 @@ private:
   std::optional<Place> place(const Node &node);
   ValueRef assign(const Node &node);
   ValueRef assertion(const Node &node);
+  ValueRef check(ValueRef holds, StringRef message);
   Op &append(Op::Kind kind, ArrayRef<ValueRef> operands);
   ValueRef resultOf(Op &op, Term type);
   const Location *here();
@@ -144,6 +149,7 @@ private:
   ValueRef call(Function *function, TermList generics, ArrayRef<ValueRef> arguments);
   ValueRef enter(Frame &callee, ArrayRef<Pattern *> parameters, const Node &body,
                  ArrayRef<ValueRef> arguments);
+  ValueRef nameGlobal(const Function &item, ValueRef unnamed);
   ValueRef callable(const Node &node);
   ValueRef invoke(ValueRef callee, ArrayRef<ValueRef> arguments);
   ValueRef builtin(Builtin which, ValueList arguments, Term type);
@@ -183,6 +189,7 @@ private:
   ValueRef rebuild(ValueRef shape, Op &op);
   ValueRef loop(const Node &node);
   ValueRef forLoop(const Node &node);
+  ValueRef countedFor(const Node &node, ArrayRef<ValueRef> bounds, ValueRef step, int64_t copies);
   ValueRef unrolledFor(const Node &node, ArrayRef<ValueRef> bounds);
   ValueRef iteration(const Node &node, ValueRef counter);
 
@@ -203,6 +210,9 @@ private:
   std::vector<OpenIf> openIfs;
   std::vector<Function *> callStack;
   std::unordered_map<const Node *, Usage> usages;
+  llvm::DenseSet<ValueRef> readOnlyTensors;
+  /// Each index that `iter_indices` gave, with its tensor and axis.
+  llvm::DenseSet<std::tuple<ValueRef, uint64_t, uint64_t>> mappedIndices;
   size_t steps = 0;
   size_t nesting = 0;
   /// Loops run to their end, and nothing may be left to run time.

@@ -189,10 +189,17 @@ ValueRef Evaluator::checkedIndex(ValueRef array, const Node &node) {
       return fail(Diag::AlwaysFails, llvm::formatv("index {0} is outside an array of {1}",
                                                    index->constant().str(), length));
   }
+  ValueRef wide =
+      index->type->isScalar(Scalar::I32) ? index : convert(index, terms.scalar(Scalar::I64));
+  auto number = [&](int64_t value) {
+    return constant(Constant::ofInteger(wide->type->scalar(), value));
+  };
+  ValueRef holds = test(BinaryOp::BitAnd, test(BinaryOp::GreaterEqual, wide, number(0)),
+                        test(BinaryOp::Less, wide, number(length)));
   static constexpr FormatPiece message[] = {{"an array's index is out of bounds"}};
-  ValueRef wide = convert(index, terms.scalar(Scalar::U64));
-  append(Op::Kind::Assert, test(BinaryOp::Less, wide, constant({Scalar::U64, length}))).format =
-      message;
+  Op &added = append(Op::Kind::Assert, holds);
+  added.format = message;
+  added.isCheck = !index->is(V::Constant);
   return index->is(V::Constant) ? integer(0) : wide;
 }
 
@@ -226,6 +233,17 @@ ValueRef Evaluator::assign(const Node &node) {
   store(*target, node.flag
                      ? binary(node.binaryOp, load(*target), value, concrete(node.operands[0]->type))
                      : value);
+  return unitValue;
+}
+
+ValueRef Evaluator::check(ValueRef holds, StringRef message) {
+  if (holds->is(V::Constant))
+    return holds->bits ? unitValue : fail(Diag::AlwaysFails, message);
+  if (!instance->entry.uncheckedAccesses) {
+    Op &added = append(Op::Kind::Assert, holds);
+    added.format = kernel.arena.copy(std::array{FormatPiece{message}});
+    added.isCheck = true;
+  }
   return unitValue;
 }
 

@@ -6,6 +6,11 @@
 namespace tilec::sema {
 
 namespace {
+/// A view never changes, so what it knows at compile time survives a loop.
+bool isView(ValueRef value) {
+  return value->type->is(TermKind::Adt) && value->type->decl->isView();
+}
+
 void noteBindings(const Pattern &pattern, llvm::DenseSet<const Local *> &declared) {
   declared.insert(pattern.local);
   for (const Pattern *part : pattern.parts)
@@ -60,7 +65,7 @@ ValueRef Evaluator::parameterise(ValueRef value, Op &op) {
     op.operands.push_back(value);
     return op.regions[0].parameters.emplace_back(fresh(value->type));
   }
-  ValueList parts = partsOf(value);
+  ValueList parts = isView(value) ? ValueList() : partsOf(value);
   for (ValueRef &part : parts)
     part = parameterise(part, op);
   return parts.empty() ? value : aggregate(value->type, parts);
@@ -84,13 +89,13 @@ Evaluator::Carried Evaluator::carry(const Node &node, Op &op) {
 void Evaluator::flatten(ValueRef shape, ValueRef value, ValueList &leaves) {
   if (isMergeable(shape->type))
     return leaves.push_back(value->is(V::Undefined) ? undefined(shape->type) : value);
-  bool fits = shape->is(V::Aggregate) && value->is(V::Aggregate) &&
+  bool fits = !isView(shape) && shape->is(V::Aggregate) && value->is(V::Aggregate) &&
               shape->parts.size() == value->parts.size();
   bool isEmpty = value->is(V::Aggregate) && value->parts.empty();
   if (!fits && !isEmpty && shape != value && !value->is(V::Undefined))
     fail(Diag::Unsupported,
          "a loop that changes which view, reference or closure a variable holds");
-  for (auto [index, part] : llvm::enumerate(shape->parts))
+  for (auto [index, part] : llvm::enumerate(isView(shape) ? ArrayRef<ValueRef>() : shape->parts))
     flatten(part, fits ? value->parts[index] : undefined(part->type), leaves);
 }
 
@@ -104,6 +109,8 @@ ValueList Evaluator::currentLeaves(const Carried &carried) {
 ValueRef Evaluator::rebuild(ValueRef shape, Op &op) {
   if (isMergeable(shape->type))
     return resultOf(op, shape->type);
+  if (isView(shape))
+    return shape;
   ValueList parts;
   for (ValueRef part : shape->parts)
     parts.push_back(rebuild(part, op));
@@ -185,19 +192,51 @@ ValueRef Evaluator::unrolledFor(const Node &node, ArrayRef<ValueRef> bounds) {
   return unitValue;
 }
 
-/// A `for` cannot end early, so after a jump out of it the remaining iterations do nothing.
 ValueRef Evaluator::forLoop(const Node &node) {
   ValueRef range = eval(*node.operands[0]);
-  if (!range)
+  Term factor = concrete(node.generics[0]);
+  if (!range || !satisfies(Rule::within, {factor, terms.integer(0), terms.integer(64)}) ||
+      !satisfies(Rule::within, {concrete(node.generics[1]), terms.integer(0), terms.integer(10)}))
     return nullptr;
   ValueList bounds = partsOf(range);
-  if (isCompileTime || node.flag)
+  if (isCompileTime || factor->value == 0)
     return unrolledFor(node, bounds);
+  if (factor->value > 1) {
+    // Whole groups of iterations come first. Where anything here would wrap, there are none.
+    Term type = bounds[0]->type;
+    auto compute = [&](BinaryOp op, ValueRef a, ValueRef b) { return binary(op, a, b, type); };
+    auto number = [&](int64_t value) {
+      return constant(Constant::ofInteger(type->scalar(), value));
+    };
+    ValueRef isShort = test(
+        BinaryOp::LessEqual, bounds[2],
+        compute(BinaryOp::Div, constant(Constant::largest(type->scalar())), number(factor->value)));
+    ValueRef stride =
+        choose(isShort, compute(BinaryOp::Mul, bounds[2], number(factor->value)), number(1));
+    ValueRef length = compute(BinaryOp::Sub, bounds[1], bounds[0]);
+    ValueRef hasGroups = test(BinaryOp::BitAnd, isShort,
+                              test(BinaryOp::BitAnd, test(BinaryOp::Less, bounds[0], bounds[1]),
+                                   test(BinaryOp::Greater, length, number(0))));
+    ValueRef middle =
+        choose(hasGroups, compute(BinaryOp::Sub, bounds[1], compute(BinaryOp::Rem, length, stride)),
+               bounds[0]);
+    if (!countedFor(node, {bounds[0], middle, stride}, bounds[2], factor->value))
+      return nullptr;
+    bounds[0] = middle;
+  }
+  return countedFor(node, bounds, bounds[2], 1);
+}
+
+/// The body holds `copies` iterations, `step` apart. A `for` cannot end early, so after a jump out
+/// of it the remaining iterations do nothing.
+ValueRef Evaluator::countedFor(const Node &node, ArrayRef<ValueRef> bounds, ValueRef step,
+                               int64_t copies) {
   if (bounds[0]->is(V::Constant) && bounds[1]->is(V::Constant) &&
       !test(BinaryOp::Less, bounds[0], bounds[1])->bits)
     return unitValue;
 
   Op &op = append(Op::Kind::For, bounds);
+  op.prefetch = concrete(node.generics[1])->value;
   Carried carried = carry(node, op);
   Region &body = op.regions[0];
   ValueRef counter = *body.parameters.insert(body.parameters.begin(), fresh(bounds[0]->type));
@@ -210,8 +249,8 @@ ValueRef Evaluator::forLoop(const Node &node) {
   {
     llvm::SaveAndRestore inside(region, &body);
     enclose([&]() -> ValueRef {
-      if (resume())
-        iteration(node, counter);
+      for (int64_t done = 0; resume() && iteration(node, counter) && ++done < copies;)
+        counter = binary(BinaryOp::Add, counter, step, counter->type);
       return nullptr;
     });
     if (failed)

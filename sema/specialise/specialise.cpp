@@ -12,6 +12,17 @@ Evaluator::Evaluator(Program &program, Kernel &kernel, const Instance *instance)
   state.exits.insert(0);
 }
 
+/// Takes the kernel's parameters in the order that the instance flattened them.
+ValueRef Evaluator::entryArgument(Term type) {
+  if (std::optional<TermList> parts = partTypes(type))
+    return aggregate(type,
+                     llvm::map_to_vector(*parts, [&](Term part) { return entryArgument(part); }));
+  ValueRef value = kernel.body.parameters.emplace_back(fresh(withoutReferences(type)));
+  if (type->is(K::Reference) && !type->value)
+    readOnlyTensors.insert(value);
+  return type->isMutableReference() ? reference({allocate(value)}) : value;
+}
+
 bool Evaluator::runEntry() {
   Function *function = instance->entry.function;
   const Body *body = program.bodyOf(function);
@@ -20,10 +31,8 @@ bool Evaluator::runEntry() {
   span = function->span;
   kernel.location = here();
   ValueList arguments;
-  for (Term type : instance->parameterTypes) {
-    ValueRef value = kernel.body.parameters.emplace_back(fresh(withoutReferences(type)));
-    arguments.push_back(type->isMutableReference() ? reference({allocate(value)}) : value);
-  }
+  for (const Function::Parameter &parameter : function->parameters)
+    arguments.push_back(entryArgument(concrete(parameter.type)));
   enclose([&] { return enter(outermost, body->parameters, *body->root, arguments); });
   return !failed;
 }
@@ -40,9 +49,13 @@ ValueRef Evaluator::runConstant(Function *function, ArrayRef<Term> generics,
   return failed ? nullptr : call(function, TermList(generics), values);
 }
 
-std::unique_ptr<Kernel> specialise(Program &program, const Instance &instance) {
+std::unique_ptr<Kernel> specialise(Program &program, Instance &instance) {
   auto kernel = std::make_unique<Kernel>();
-  return Evaluator(program, *kernel, &instance).runEntry() ? std::move(kernel) : nullptr;
+  Evaluator evaluator(program, *kernel, &instance);
+  if (!evaluator.runEntry())
+    return nullptr;
+  instance.usesGlobals = evaluator.usesGlobals;
+  return kernel;
 }
 
 namespace {

@@ -7,8 +7,8 @@
 
 namespace tilec::sema {
 
-/// Null after an error.
-std::unique_ptr<Kernel> specialise(Program &program, const Instance &instance);
+/// Null after an error. Notes in `instance` what its launcher must know about the kernel.
+std::unique_ptr<Kernel> specialise(Program &program, Instance &instance);
 
 /// The value of a `Call` term whose arguments are known.
 Term evaluateCall(Program &program, Term call);

@@ -46,7 +46,7 @@ bool Evaluator::isMergeable(Term type) const {
 ValueRef Evaluator::fresh(Term type) {
   if (std::optional<TermList> parts = partTypes(type))
     return aggregate(type, llvm::map_to_vector(*parts, [&](Term part) { return fresh(part); }));
-  if (type->args.size() == 2 && !program.isTensor(type))
+  if (type->args.size() >= 2 && !program.isTensor(type))
     if (std::optional<std::string> fault = tileShapeFault(type->args[1]))
       fail(Diag::BadTileShape, str(type->args[1]), *fault);
   return make({V::Runtime, type, kernel.runtimeValueCount++});

@@ -1,4 +1,4 @@
-// The library's primitives on views, pointers and tokens.
+// The library's primitives on pointers, tokens and assumptions.
 #include "codegen/emit/emitter.h"
 
 namespace tilec::emit {
@@ -27,52 +27,55 @@ ct::MemoryScopeAttr Emitter::scopeOf(ValueRef ordering, ValueRef optionalScope) 
                                                             : ct::MemoryScope::SYS);
 }
 
-Value Emitter::partition(const sema::Op &op) {
-  Value tensor = value(op.operands[0]);
-  SmallVector<int32_t> tile(ArrayRef(sema::integersOf(op.results[0]->type->args[1])));
-  auto order = llvm::to_vector(llvm::seq<int32_t>(tile.size()));
-  if (Term map = op.operands[3]->type; map->decl == program.items.array)
-    order = SmallVector<int32_t>(ArrayRef(sema::integersOf(map->args[0])));
-  auto view = builder.getType<ct::PartitionViewType>(
-      tile, llvm::cast<ct::TensorViewType>(tensor.getType()), order,
-      ct::symbolizePaddingValue(spelling(op.operands[2])));
-  return create<ct::MakePartitionViewOp>(view, tensor);
+Value Emitter::assumption(const sema::Op &op) {
+  ArrayRef<ValueRef> in = op.operands;
+  auto number = [](ValueRef known) {
+    return known ? std::optional(known->constant().toInt64()) : std::nullopt;
+  };
+  mlir::Attribute predicate;
+  if (op.builtin == Builtin::assume_bounds) {
+    predicate = builder.getAttr<ct::BoundedAttr>(number(contents(in[1])), number(contents(in[2])));
+  } else if (op.builtin == Builtin::assume_same_elements) {
+    predicate = builder.getAttr<ct::SameElementsAttr>(builder.getDenseI64ArrayAttr(
+        llvm::map_to_vector(in[1]->parts, [&](ValueRef group) { return *number(group); })));
+  } else {
+    ValueRef run = contents(in[2]);
+    predicate = builder.getAttr<ct::DivByAttr>(in[1]->bits, number(run ? run->parts[0] : nullptr),
+                                               number(run ? run->parts[1] : nullptr));
+  }
+  needsVerifier = true;
+  return create<ct::AssumeOp>(value(in[0]), predicate);
 }
 
-/// `options` are whether to check the index, the latency, and whether TMA is allowed.
-template <class Access>
-void Emitter::markAccess(Access access, ArrayRef<ValueRef> options) {
-  access.setChecked(options[0]->bits && !instance.entry.uncheckedAccesses);
-  access.setOrdered(true);
-  ValueRef latency = contents(options[1]);
-  access.setOptimizationHintsAttr(accessHints(latency ? latency->bits : 0, isEnabled(options[2])));
-}
-
-Values Emitter::memoryBuiltin(const sema::Op &op) {
+Values Emitter::pointerBuiltin(const sema::Op &op) {
   ArrayRef<ValueRef> in = op.operands;
   auto at = [&](size_t i) { return value(in[i]); };
   auto latency = [&] { return accessHints(in.back()->type->args[0]->value, true); };
-  auto bound = [&](size_t i) {
-    return contents(in[i]) ? std::optional(contents(in[i])->constant().toInt64()) : std::nullopt;
-  };
   switch (op.builtin) {
-  case Builtin::tensor_extents:
-    return tensors.at(at(0)).extents;
-  case Builtin::tensor_base:
-    return {tensors.at(at(0)).base};
-  case Builtin::make_partition_view:
-    return {partition(op)};
-  case Builtin::get_index_space_shape:
-    return create<ct::GetIndexSpaceShapeOp>(at(0)).getResults();
-  case Builtin::load_view: {
-    auto load = create<ct::LoadViewTkoOp>(at(0), values(in[1]));
-    markAccess(load, in.drop_front(2));
-    return load.getResults();
+  case Builtin::alloca:
+    return {create<ct::AllocaOp>(type(op.results[0]->type), in[0]->bits, in[1]->bits,
+                                 spelling(in[2]) == "global")};
+  case Builtin::classify_pointer: {
+    ct::TileType plain = type(in[0]->type);
+    auto kind = builder.getAttr<ct::PointerKindAttr>(static_cast<ct::PointerKind>(in[1]->bits));
+    needsVerifier = true;
+    return {create<ct::PtrToPtrOp>(
+        plain.cloneWith(
+            {}, builder.getType<ct::PointerType>(
+                    llvm::cast<ct::PointerType>(plain.getElementType()).getPointeeType(), kind)),
+        at(0))};
   }
-  case Builtin::store_view: {
-    auto store = create<ct::StoreViewTkoOp>(at(1), at(0), values(in[2]));
-    markAccess(store, in.drop_front(3));
-    return {store};
+  case Builtin::gdc_launch_dependents:
+    return {create<ct::GdcLaunchDependentsTkoOp>(optional(in[0]))};
+  case Builtin::gdc_wait:
+    return {create<ct::GdcWaitTkoOp>(optional(in[0]))};
+  case Builtin::memory_fence_alias:
+    return {create<ct::MemoryFenceAliasTkoOp>(at(0))};
+  case Builtin::print: {
+    // The operand's type chooses the conversion, so that no format can misread it.
+    auto [before, rest] = in[0]->text.split('%');
+    return {print({{before, true}, {rest.ltrim("0123456789.+-# lh").substr(1)}}, in[1],
+                  optional(in[2]))};
   }
   case Builtin::offset:
     // The op reads its offset as signed.
@@ -110,9 +113,9 @@ Values Emitter::memoryBuiltin(const sema::Op &op) {
                                  : create<ct::JoinTokensOp>(mlir::ValueRange(tokens))};
   }
   case Builtin::assume_div_by:
-    return {create<ct::AssumeOp>(at(0), builder.getAttr<ct::DivByAttr>(in[1]->bits))};
   case Builtin::assume_bounds:
-    return {create<ct::AssumeOp>(at(0), builder.getAttr<ct::BoundedAttr>(bound(1), bound(2)))};
+  case Builtin::assume_same_elements:
+    return {assumption(op)};
   default:
     llvm::report_fatal_error("a primitive that sema should have folded reached the emitter");
   }
