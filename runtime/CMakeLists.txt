@@ -6,3 +6,4 @@ set_target_properties(tilec_runtime PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   # A generator expression keeps multi-configuration generators from adding a folder.
   ARCHIVE_OUTPUT_DIRECTORY "$<1:${CMAKE_CURRENT_BINARY_DIR}>")
+add_subdirectory(cpu)
