@@ -5,7 +5,8 @@ tilec_component(tilec_sema
           check/body.cpp check/call.cpp check/control.cpp check/exhaustive.cpp check/expr.cpp
           check/macro.cpp check/operator.cpp check/path.cpp check/pattern.cpp
           specialise/call.cpp specialise/control.cpp specialise/expr.cpp specialise/loop.cpp
-          specialise/operators.cpp specialise/pattern.cpp specialise/specialise.cpp
+          specialise/operators.cpp specialise/outside.cpp
+ specialise/pattern.cpp specialise/specialise.cpp
           specialise/values.cpp
   USES tilec_frontend
   PRECOMPILE [["sema/program.h"]] [["sema/constant.h"]])

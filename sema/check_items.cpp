@@ -19,7 +19,7 @@ void checkAttributes(Program &program, const Decl &decl) {
   if (llvm::isa<Adt>(decl))
     known.append({"derive", "repr"});
   if (llvm::isa<ast::FunctionItem>(decl.item) && !decl.owner)
-    known.append({"entry", "instance"});
+    known.append({"entry", "host", "test", "foreign", "instance"});
   if (llvm::isa<ast::StaticItem>(decl.item))
     known.push_back("global");
   for (const ast::Attribute &attribute : decl.item->attributes) {
@@ -32,9 +32,9 @@ void checkAttributes(Program &program, const Decl &decl) {
           .suggestName(name.text, known);
   }
   if (const ast::Attribute *instance = decl.attribute("instance");
-      instance && !decl.attribute("entry"))
+      instance && !decl.attribute("entry") && !decl.attribute("host"))
     program.diagnostics.report(Diag::BadAttribute, instance->span,
-                               "only an `#[entry]` function has instances");
+                               "only an `#[entry]` or a `#[host]` function has instances");
 }
 
 bool contains(Program &program, Term type, const Adt *adt,
@@ -135,6 +135,9 @@ void checkFunction(Program &program, Function &function) {
   if (!function.bodySyntax && !function.builtin && !llvm::isa_and_present<Trait>(function.owner))
     program.diagnostics.report(Diag::Expected, function.item->span.after(),
                                function.isValue ? "a value" : "a body", "`;`");
+  if (function.role == Function::Role::Foreign && (function.bodySyntax || !function.isUnsafe))
+    program.diagnostics.report(Diag::BadAttribute, function.span,
+                               "a foreign function is an `unsafe fn` that ends in `;`");
   if (function.hasSelf && !function.owner)
     program.diagnostics.report(Diag::BadImpl, function.span,
                                "only a function in an `impl` or a trait can take `self`");

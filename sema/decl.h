@@ -130,6 +130,7 @@ struct Function : DeclOfKind<Decl::Kind::Function> {
   Term result = nullptr;
   const ast::Expr *bodySyntax = nullptr;
   std::optional<Builtin> builtin;
+  enum class Role : uint8_t { Helper, Kernel, Host, Test, Foreign } role = Role::Helper;
   bool isValue = false;
   bool isUnsafe = false;
   bool isConst = false;
@@ -137,6 +138,9 @@ struct Function : DeclOfKind<Decl::Kind::Function> {
   bool isInCycle = false; // a constant whose cycle has been reported
   Progress checking = Progress::NotStarted;
   const Body *body = nullptr;
+
+  /// Calling an entry from such a function launches it.
+  bool runsOnHost() const { return role == Role::Host || role == Role::Test; }
 };
 
 struct Adt;

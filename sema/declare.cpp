@@ -118,6 +118,16 @@ Function *Program::declareFunction(const ast::Item &item, Module *module) {
     function->isUnsafe = syntax->isUnsafe;
     function->isConst = syntax->isConst;
     function->hasSelf = syntax->hasSelf;
+    using Role = Function::Role;
+    constexpr std::pair<StringRef, Role> roles[] = {{"entry", Role::Kernel},
+                                                    {"host", Role::Host},
+                                                    {"test", Role::Test},
+                                                    {"foreign", Role::Foreign}};
+    for (auto [attribute, role] : roles)
+      if (function->attribute(attribute))
+        function->role = role;
+    if (function->role == Role::Foreign)
+      function->builtin = Builtin::foreign;
   } else {
     function->isValue = function->isConst = true;
     function->bodySyntax = item.kind == ItemKind::Const ? cast<ast::ConstItem>(item).value

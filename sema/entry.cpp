@@ -42,11 +42,19 @@ public:
                                   "grid",
                                   "partition_prefix",
                                   "aligned",
+                                  "dependent_launch",
                                   "print_ir",
                                   "dump_mlir_dir"};
-    ArrayRef<ast::Expr *> given = function.attribute("entry")->arguments;
+    constexpr StringRef hostKeys[] = {"preconditions"};
+    bool isKernel = function.role == Function::Role::Kernel;
+    ArrayRef<ast::Expr *> given = function
+                                      .attribute(isKernel                                ? "entry"
+                                                 : function.role == Function::Role::Host ? "host"
+                                                                                         : "test")
+                                      ->arguments;
     for (const Option &option :
-         options({given.begin(), given.end()}, keys, "an option of `#[entry]`"))
+         options({given.begin(), given.end()}, isKernel ? ArrayRef(keys) : hostKeys,
+                 isKernel ? "an option of `#[entry]`" : "an option here"))
       apply(option);
     return std::move(entry);
   }
@@ -100,6 +108,11 @@ private:
                                    "an `unsafe fn`");
     } else if (key == "deny_in_kernel_checks") {
       entry.denyInKernelChecks = flag(option);
+    } else if (key == "dependent_launch") {
+      entry.isDependentLaunch = flag(option);
+      if (entry.isDependentLaunch && !function.isUnsafe)
+        program.diagnostics.report(Diag::NeedsUnsafe, option.key.span, "`dependent_launch`",
+                                   "an `unsafe fn`");
     } else if (key == "aligned") {
       entry.isAligned = flag(option);
     } else if (key == "partition_prefix") {
@@ -167,6 +180,9 @@ private:
     if (!function.result->isUnit() && !function.result->hasError)
       refuse(llvm::cast<ast::FunctionItem>(function.item)->result->span, "an entry returns nothing")
           .help("store results to a `&mut Tensor`");
+    if (function.role == Function::Role::Test &&
+        !(function.parameters.empty() && function.generics.parameters.empty()))
+      refuse(function.span, "a test has no parameters and no generics");
     for (const Function::Parameter &parameter : function.parameters) {
       Term type = parameter.type;
       Span span = parameter.syntax->type->span;
@@ -193,8 +209,8 @@ std::vector<Entry> findEntries(Program &program) {
   std::vector<Function *> functions;
   for (const std::unique_ptr<Decl> &decl : program.decls)
     if (auto *function = dyn_cast<Function>(decl.get());
-        function && !function->isValue && !function->owner && !function->item->isBroken &&
-        function->attribute("entry"))
+        function && !function->owner && !function->item->isBroken &&
+        (function->role == Function::Role::Kernel || function->runsOnHost()))
       functions.push_back(function);
   std::vector<Entry> entries;
   entries.reserve(functions.size());

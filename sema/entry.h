@@ -26,6 +26,8 @@ struct Entry {
   bool isAligned = false;
   /// The caller's grid may cover only the start of the outputs.
   bool coversPrefix = false;
+  /// It may start before the kernel ahead of it in the stream has ended.
+  bool isDependentLaunch = false;
   bool printIr = false;
   StringRef dumpFolder; // empty for none
   std::vector<Hint> hints;
@@ -43,6 +45,15 @@ struct LaunchParameter {
   Term map = nullptr; // a mapped partition's
 };
 
+/// A host function's call of an entry.
+struct Launch {
+  Function *entry;
+  TermList arguments;
+  bool hasGrid;
+  Span span;
+  std::string instanceName; // once that instance is made
+};
+
 /// An entry with values for its generics, which `entry`'s own terms have been given too.
 struct Instance {
   Entry entry;
@@ -50,6 +61,7 @@ struct Instance {
   /// In an instance, a `ConstOp::Argument` is an index into these.
   std::vector<LaunchParameter> parameters;
   bool usesGlobals = false;
+  std::vector<Launch> launches;
   std::string name;     // as exported
   std::string spelling; // `gemm<bf16, 128>`
   Span span;            // of the request for it
@@ -58,11 +70,11 @@ struct Instance {
 /// The path under which the text of a request for an instance appears in messages.
 inline constexpr llvm::StringLiteral instanceSourceName = "<instance>";
 
-/// Reads and checks the options and parameters of every entry.
+/// Reads and checks the options and parameters of every entry, host function and test.
 std::vector<Entry> findEntries(Program &program);
 
 /// The instances that `requests` spell; with none, each entry without generics and each declared
-/// instance. Those with errors are left out.
+/// instance. Tests, and those with errors, are left out.
 std::vector<Instance> selectInstances(Program &program, ArrayRef<Entry> entries,
                                       ArrayRef<std::string> requests);
 

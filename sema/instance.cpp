@@ -50,7 +50,8 @@ public:
   void addDefaults() {
     for (const Entry &entry : entries) {
       Function &function = *entry.function;
-      if (function.generics.parameters.empty() && !function.attribute("instance"))
+      if (function.generics.parameters.empty() && !function.attribute("instance") &&
+          function.role != Function::Role::Test)
         add(entry, {}, "", function.span);
       for (const ast::Attribute &attribute : function.item->attributes)
         if (attribute.path.last().text == "instance")

@@ -60,7 +60,7 @@ private:
   void flatten(const std::string &path, Term type, const ast::Parameter &syntax) {
     Span span = syntax.type->span;
     auto *adt = llvm::dyn_cast_if_present<Adt>(type->decl);
-    bool isMapped = adt == program.items.mapped;
+    bool isMapped = adt == program.items.mapped && !function.runsOnHost();
     if (type->is(K::Tuple) || (adt && !adt->isEnum && !adt->isLibrary)) {
       for (auto [index, part] :
            llvm::enumerate(adt ? program.fieldsOf(type) : TermList(type->args)))
@@ -100,7 +100,7 @@ private:
   }
 
   void checkTensor(Term shape, const LaunchParameter &parameter, Span span) {
-    bool isMutable = parameter.type->value;
+    bool isMutable = parameter.type->value && !function.runsOnHost();
     auto isExtent = [&](Term side) {
       return side->is(K::Int) && llvm::isInt<32>(side->value) &&
              (side->value > 0 || (side->value == -1 && !parameter.map));

@@ -63,12 +63,18 @@ public:
   }
 
   RuleResult rounds_to() {
-    if (!args[0]->is(K::Scalar) || !args[1]->is(K::Adt))
+    if (!areScalars() || !args[2]->is(K::Adt))
       return undecided();
-    StringRef mode = args[1]->decl->name;
-    return typeRule(!args[0]->isScalar(Scalar::F8E8M0FNU) || mode == "Zero" ||
-                        mode == "PositiveInf",
-                    "`{0}` is rounded with `rounding::Zero` or `rounding::PositiveInf`, not `{1}`");
+    Scalar from = args[0]->scalar();
+    Scalar to = args[1]->scalar();
+    StringRef mode = args[2]->decl->name;
+    bool isExact = from == to || to == Scalar::F64 || (to == Scalar::F32 && from != Scalar::F64);
+    bool exists =
+        mode == "NearestEven" || (mode == "Zero" && info(to).bits >= 16) ||
+        (mode == "NearestAway" ? from == Scalar::F32 && to == Scalar::TF32 : to == Scalar::F32);
+    if (to == Scalar::F8E8M0FNU)
+      exists = mode == "Zero" || mode == "PositiveInf";
+    return typeRule(isExact || exists, "`{0}` cannot be converted to `{1}` with `{2}`");
   }
 
   RuleResult aligns() {

@@ -26,7 +26,7 @@ namespace tilec::sema {
   X(takes_mode)   /* (E, marker): some modes exist only for f32, or only for floats */             \
   X(atomic_type)  /* (E, mode) */                                                                  \
   X(reduction_type) /* (E, mode): through a view */                                                \
-  X(rounds_to)      /* (E, mode) */                                                                \
+  X(rounds_to)      /* (from, to, mode) */                                                         \
   X(aligns)         /* (E, bytes) */                                                               \
   X(packs)          /* (E, shape, shape in bytes) */                                               \
   X(scales)         /* (E, scale type, shape, shape of scales) */                                  \

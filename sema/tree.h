@@ -59,6 +59,7 @@ struct Node {
     Local,       // `local`
     Function,    // `function` with `generics`, as a value
     Call,        // `function` with `generics`
+    Launch,      // the entry `function` with `generics`; `flag`: ends in a grid
     Invoke,      // a closure or function value, then its arguments
     Closure,     // body; `patterns`; `flag`: `move`; `index`: its first local
     Aggregate,   // `index` is the variant and `fields` the operands' places; `flag`: ends in a base

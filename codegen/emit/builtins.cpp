@@ -50,14 +50,12 @@ Value Emitter::roundedConversion(const sema::Op &op) {
   Scalar to = scalarOf(op.results[0]->type);
   Value operand = value(op.operands[0]);
   auto rounding = marker<ct::RoundingMode>(op.operands[1]);
-  bool isExact = from == to || (isFloat(from) && info(to).bits >= 32 &&
-                                valueBits(from) < valueBits(to) && to != Scalar::TF32);
+  bool isExact = from == to || to == Scalar::F64 || (to == Scalar::F32 && from != Scalar::F64);
   if (rounding == ct::RoundingMode::NEAREST_EVEN || isExact)
     return convert(operand, from, to);
-  needsVerifier = true;
-  if (op.builtin == Builtin::itof)
-    return create<ct::IToFOp>(type(op.results[0]->type), operand, signedness(from), rounding);
-  return create<ct::FToFOp>(type(op.results[0]->type), operand, rounding);
+  bool isStored = info(from).kind == ScalarClass::StorageFloat;
+  return create<ct::FToFOp>(type(op.results[0]->type),
+                            isStored ? convert(operand, from, Scalar::F32) : operand, rounding);
 }
 
 /// Null if the primitive is not element-wise arithmetic.
@@ -181,7 +179,7 @@ Values Emitter::builtin(const sema::Op &op) {
   case Builtin::unpack:
     return {create<ct::UnpackOp>(result(), at(0))};
   case Builtin::ftof:
-  case Builtin::itof:
+
     return {roundedConversion(op)};
   default:
     Value computed = arithmetic(op);

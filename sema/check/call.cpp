@@ -68,6 +68,7 @@ Node *Checker::callFunction(Callee target, ArrayRef<Node *> given, ArrayRef<ast:
                   &called))
     return abandon(arguments, span);
 
+  bool isLaunch = called.role == Function::Role::Kernel && function.runsOnHost();
   SmallVector<Node *> operands(called.parameters.size());
   auto checkArguments = [&](bool closures) {
     for (auto [i, parameter] : llvm::enumerate(called.parameters)) {
@@ -75,6 +76,8 @@ Node *Checker::callFunction(Callee target, ArrayRef<Node *> given, ArrayRef<ast:
       if (llvm::isa_and_present<ast::ClosureExpr>(syntax) != closures)
         continue;
       Term type = terms.substitute(parameter.type, target.generics);
+      if (isLaunch)
+        type = launchType(type, syntax->span);
       if (parameter.constant) {
         operands[i] = make(N::Constant, syntax->span, type);
         operands[i]->term = lowerer.constant(*syntax, type);
@@ -95,10 +98,48 @@ Node *Checker::callFunction(Callee target, ArrayRef<Node *> given, ArrayRef<ast:
   inference.solve();
   checkArguments(true);
 
-  Node *node = make(N::Call, span, result, operands);
+  Node *node = make(isLaunch ? N::Launch : N::Call, span, result, operands);
   node->function = &called;
   node->generics = program.arena.copy(target.generics);
   return node;
+}
+
+/// What a launch passes for a parameter: for a tensor, one of any extents, which the launcher
+/// checks.
+Term Checker::launchType(Term declared, Span span) {
+  bool isMapped = declared->decl == program.items.mapped;
+  Term tensor = declared->is(K::Reference) ? declared->args[0] : declared;
+  if (!isMapped && !program.isTensor(tensor))
+    return declared->is(K::Tuple)
+               ? terms.map(declared, [&](Term part) { return launchType(part, span); })
+               : declared;
+  Term shape = inference.resolve(tensor->args[1]);
+  auto any = [&](Term) { return inference.fresh(span, "this tensor's shape"); };
+  return terms.reference(
+      terms.adt(program.items.tensor,
+                {tensor->args[0], shape->is(K::List) ? terms.map(shape, any) : any(shape)}),
+      isMapped || declared->value);
+}
+
+/// `launch!([x, y], kernel(...))`.
+Node *Checker::launchOnGrid(const ast::MacroExpr &syntax) {
+  if (!checkCount("launch", 2, syntax.arguments, syntax.name.span, nullptr))
+    return error(syntax.span);
+  Node *grid =
+      checkAs(*syntax.arguments[0],
+              terms.array(scalar(Scalar::I32), inference.fresh(syntax.span, "this grid's rank")));
+  Node *launch = check(*syntax.arguments[1]);
+  if (!launch->is(N::Launch)) {
+    if (!launch->type->hasError)
+      report(Diag::BadArgument, launch->span,
+             "`launch!` takes a call of an entry, in a `#[host]` or a `#[test]` function");
+    return error(syntax.span);
+  }
+  SmallVector<Node *> operands(launch->operands);
+  operands.push_back(grid);
+  launch->operands = program.arena.copy(operands);
+  launch->flag = true;
+  return launch;
 }
 
 Node *Checker::construct(const Callee &target, const ast::CallExpr &syntax, Term hint) {

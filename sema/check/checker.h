@@ -114,6 +114,8 @@ private:
   Node *call(const ast::CallExpr &syntax, Term hint);
   Node *callFunction(Callee target, ArrayRef<Node *> given, ArrayRef<ast::Expr *> arguments,
                      Span nameSpan, Span span, Term hint);
+  Term launchType(Term declared, Span span);
+  Node *launchOnGrid(const ast::MacroExpr &syntax);
   Node *construct(const Callee &target, const ast::CallExpr &syntax, Term hint);
   Node *invoke(Node *function, const ast::CallExpr &syntax);
   bool checkCount(StringRef name, size_t wanted, ArrayRef<ast::Expr *> given, Span span,
@@ -157,6 +159,7 @@ private:
   // macro.cpp
   Node *macro(const ast::MacroExpr &syntax);
   Node *shapeMacro(const ast::MacroExpr &syntax, Adt *adt);
+  Node *assertClose(const ast::MacroExpr &syntax);
   Node *print(const ast::MacroExpr &syntax, StringRef ending);
   Node *assertion(const ast::MacroExpr &syntax, size_t tested, std::optional<BinaryOp> op);
   bool format(ArrayRef<ast::Expr *> arguments, Span span, SmallVector<FormatPiece> &pieces,

@@ -15,12 +15,16 @@ Node *Checker::macro(const ast::MacroExpr &syntax) {
     return assertion(syntax, 1, std::nullopt);
   if (name == "assert_eq" || name == "assert_ne")
     return assertion(syntax, 2, name == "assert_eq" ? BinaryOp::Equal : BinaryOp::NotEqual);
+  if (name == "assert_close")
+    return assertClose(syntax);
+  if (name == "launch")
+    return launchOnGrid(syntax);
   if (name == "panic" || name == "unreachable")
     return assertion(syntax, 0, std::nullopt);
   report(Diag::UnknownName, syntax.name.span, "the macro", name, "this scope")
       .suggestName(name, {"shape", "const_shape", "const_array", "print", "println",
                           "cuda_tile_print", "assert", "cuda_tile_assert", "assert_eq", "assert_ne",
-                          "panic", "unreachable"});
+                          "assert_close", "launch", "panic", "unreachable"});
   return error(syntax.span);
 }
 
@@ -91,6 +95,27 @@ Node *Checker::print(const ast::MacroExpr &syntax, StringRef ending) {
   Node *node = make(N::Print, syntax.span, terms.unit(), operands);
   node->format = program.arena.copy(pieces);
   return node;
+}
+
+/// `assert_close!(actual, expected)`, then perhaps a relative tolerance and an absolute one.
+Node *Checker::assertClose(const ast::MacroExpr &syntax) {
+  ArrayRef<ast::Expr *> arguments = syntax.arguments;
+  if (!checkCount("assert_close", std::clamp<size_t>(arguments.size(), 2, 4), arguments,
+                  syntax.name.span, nullptr))
+    return abandon(arguments, syntax.span);
+  SmallVector<Node *> operands;
+  for (const ast::Expr *tensor : arguments.take_front(2))
+    operands.push_back(borrow(derefAll(check(*tensor)), false, tensor->span));
+  SmallVector<Node *> tolerances;
+  for (const ast::Expr *tolerance : arguments.drop_front(2))
+    tolerances.push_back(checkAs(*tolerance, scalar(Scalar::F64)));
+  operands.push_back(make(N::Aggregate, syntax.span,
+                          terms.array(scalar(Scalar::F64), terms.integer(tolerances.size())),
+                          tolerances));
+  Callee target{
+      llvm::cast<Function>(program.lookup(program.core, "assert_close", Namespace::Value))};
+  target.generics = inference.freshArguments(target.function, syntax.span);
+  return callFunction(std::move(target), operands, {}, syntax.name.span, syntax.span, nullptr);
 }
 
 /// The first `tested` arguments are the condition, and the rest its message.

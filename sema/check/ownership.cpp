@@ -482,6 +482,7 @@ private:
         borrow(*operand, false, operand->span);
       return {};
     case N::Call:
+    case N::Launch:
     case N::Invoke:
     case N::Aggregate:
       return call(node);

@@ -39,6 +39,8 @@ ValueRef Evaluator::call(Function *function, TermList generics, ArrayRef<ValueRe
       return fail(Diag::NotConstant, ("`" + parameter.syntax->pattern->name.text + "`").str());
   if (llvm::isa_and_present<Trait>(function->owner))
     function = Inference(program, nullptr).implementation(function, generics);
+  if (function->role == Function::Role::Foreign)
+    return foreignCall(*function, generics, arguments);
   if (function->builtin)
     return builtin(*function->builtin, ValueList(arguments),
                    terms.substitute(function->result, generics));
@@ -75,9 +77,7 @@ ValueRef Evaluator::nameGlobal(const Function &item, ValueRef unnamed) {
     return fail(Diag::BadArgument, "a global is made by `Global::new`");
   std::string name =
       item.module->item ? (item.module->name + "_" + item.name).str() : item.name.str();
-  ValueList parts{unnamed->parts[0],
-                  make({V::String, terms.make(K::Str), 0, {}, kernel.arena.save(name)}),
-                  boolean(false), boolean(false), integer(0)};
+  ValueList parts{unnamed->parts[0], string(name), boolean(false), boolean(false), integer(0)};
   const ast::Attribute *options = item.attribute("global");
   for (const ast::Expr *option : options ? options->arguments : ArrayRef<ast::Expr *>()) {
     const auto *assignment = llvm::dyn_cast<ast::AssignExpr>(option);
@@ -165,6 +165,8 @@ ValueRef Evaluator::foldBuiltin(Builtin which, ArrayRef<ValueRef> arguments, Ter
     return boolean(!instance || !instance->entry.uncheckedAccesses);
   case Builtin::convert:
     return convert(arguments[0], type);
+  case Builtin::bits_of:
+    return constant({Scalar::I64, info(arguments[0]->type->scalar()).bits});
   case Builtin::identity:
     return arguments[0];
   case Builtin::check:
@@ -238,7 +240,8 @@ ValueRef Evaluator::builtin(Builtin which, ValueList arguments, Term type) {
     argument = loadThrough(argument);
   if (ValueRef folded = foldBuiltin(which, arguments, type); folded || failed)
     return folded;
-  if (!llvm::all_of(arguments, [&](ValueRef argument) { return isEmittable(argument); }))
+  if (!canRunHere(which) ||
+      !llvm::all_of(arguments, [&](ValueRef argument) { return isEmittable(argument); }))
     return nullptr;
   if (which == Builtin::reduce || which == Builtin::scan)
     return combine(which, std::move(arguments), type);

@@ -22,6 +22,7 @@ public:
 
   bool runEntry();
   bool usesGlobals = false;
+  std::vector<Launch> launches;
   /// Evaluates a `const` item or a call of a `const fn`.
   ValueRef runConstant(Function *function, ArrayRef<Term> generics, ArrayRef<Term> arguments);
 
@@ -94,6 +95,9 @@ private:
   ValueRef aggregate(Term type, ArrayRef<ValueRef> parts) {
     return make({V::Aggregate, type, 0, kernel.arena.copy(parts)});
   }
+  ValueRef string(StringRef text) {
+    return make({V::String, terms.make(K::Str), 0, {}, kernel.arena.save(text)});
+  }
   ValueRef undefined(Term type);
   ValueRef fresh(Term type);
   ValueRef fromTerm(Term term, Term type);
@@ -157,6 +161,12 @@ private:
   ValueRef shapeExtents(ValueRef shape, Term type);
   ValueRef combine(Builtin which, ValueList arguments, Term type);
   bool isEmittable(ValueRef operand);
+
+  // outside.cpp
+  ValueRef launch(const Node &node, ValueList arguments);
+  ValueRef foreignCall(const Function &function, ArrayRef<Term> generics,
+                       ArrayRef<ValueRef> arguments);
+  bool canRunHere(Builtin which);
 
   // pattern.cpp
   ValueRef matches(const Pattern &pattern, ValueRef value);

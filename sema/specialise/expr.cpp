@@ -80,6 +80,8 @@ ValueRef Evaluator::dispatch(const Node &node) {
     return hasOperands()
                ? call(node.function, terms.substitute(node.generics, frame->generics), operands)
                : nullptr;
+  case N::Launch:
+    return hasOperands() ? launch(node, std::move(operands)) : nullptr;
   case N::Invoke:
     return hasOperands() ? invoke(operands[0], ArrayRef(operands).drop_front()) : nullptr;
   case N::Aggregate:
@@ -156,7 +158,7 @@ ValueRef Evaluator::dispatch(const Node &node) {
 ValueRef Evaluator::literal(const Node &node) {
   Term type = concrete(node.type);
   if (node.literal->kind == ast::Literal::Kind::String)
-    return make({V::String, type, 0, {}, node.literal->text});
+    return string(node.literal->text);
   if (std::optional<Constant> value = Constant::ofLiteral(*node.literal, node.flag, type->scalar()))
     return constant(*value);
   return fail(Diag::LiteralOutOfRange, program.sources.text(node.span), str(type));

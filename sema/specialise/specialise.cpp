@@ -55,6 +55,7 @@ std::unique_ptr<Kernel> specialise(Program &program, Instance &instance) {
   if (!evaluator.runEntry())
     return nullptr;
   instance.usesGlobals = evaluator.usesGlobals;
+  instance.launches = std::move(evaluator.launches);
   return kernel;
 }
 
