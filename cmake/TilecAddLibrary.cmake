@@ -1,4 +1,4 @@
-# tilec_add_library(NAME SOURCES file... ARCHITECTURES sm_90... [INSTANCES instance...]
+# tilec_add_library(NAME SOURCES file... ARCHITECTURES sm_90|cpu... [INSTANCES instance...]
 #                   [OPTIONS tilec-option...])
 #
 # Makes NAME a target that C and C++ targets can link. Each source gives them `<stem>.tile.h`.
@@ -59,6 +59,9 @@ function(tilec_add_library name)
   add_custom_target(${name}_tilec ALL DEPENDS ${archives} SOURCES ${sources})
   add_dependencies(${name} ${name}_tilec)
   target_link_libraries(${name} INTERFACE ${archives} ${CMAKE_DL_LIBS})
+  if("cpu" IN_LIST arg_ARCHITECTURES)
+    target_link_libraries(${name} INTERFACE m -pthread)
+  endif()
   if(CMAKE_CXX_COMPILER_LOADED)
     target_compile_features(${name} INTERFACE cxx_std_17)
   endif()

@@ -2,7 +2,9 @@ add_subdirectory(toolchain)
 
 tilec_component(tilec_driver
   SOURCES build.cpp compilation.cpp session.cpp
-  USES tilec_bytecode tilec_emit tilec_host tilec_passes tilec_toolchain)
+  USES tilec_bytecode tilec_cpu tilec_emit tilec_host tilec_passes tilec_toolchain)
 
-tilec_program(tilec SOURCES main.cpp USES tilec_driver)
+add_subdirectory(run)
+
+tilec_program(tilec SOURCES main.cpp USES tilec_driver tilec_run)
 target_compile_definitions(tilec PRIVATE TILEC_VERSION="${PROJECT_VERSION}")

@@ -7,7 +7,6 @@
 #include "driver/toolchain/linker.h"
 #include "driver/toolchain/outputs.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -19,8 +18,6 @@ using llvm::Expected;
 
 namespace {
 
-const llvm::VersionTuple newestBytecode(13, 5);
-
 class Builder {
 public:
   Builder(Session &session, BuildOptions options)
@@ -29,7 +26,7 @@ public:
   /// Errors with a place in the source go to the session instead.
   Error run() {
     if (session.instances.empty()) {
-      reportNothingToBuild();
+      session.reportNoInstances(options.file);
       return Error::success();
     }
     Expected<llvm::VersionTuple> version = chooseVersion();
@@ -56,27 +53,11 @@ public:
   }
 
 private:
-  void reportNothingToBuild() {
-    if (session.entries.empty()) {
-      session.diagnostics.report(Diag::NoInstances, {}, options.file, "it has no entry")
-          .help(options.file.ends_with(".rs")
-                    ? "kernels go in a `#[cutile::module]`, marked `#[cutile::entry]`"
-                    : "mark a function `#[entry]`");
-      return;
-    }
-    const sema::Function &entry = *session.entries.front().function;
-    std::string generics = llvm::join(
-        llvm::map_range(entry.generics.parameters, [](auto *each) { return each->name; }), ",");
-    session.diagnostics
-        .report(Diag::NoInstances, entry.span, options.file, "every entry is generic")
-        .help("choose values with `-i '" + entry.name + "<" + generics +
-              ">'`, or declare them with `#[instance(...)]`");
-  }
-
-  /// IR and bytecode can be had without the assembler.
+  /// IR, bytecode and CPU code can be had without the assembler.
   Expected<llvm::VersionTuple> chooseVersion() {
-    if ((options.kind == EmitKind::Mlir || options.kind == EmitKind::Bytecode) &&
-        options.tileiras.empty())
+    if ((options.forCpu && options.architectures.empty()) ||
+        ((options.kind == EmitKind::Mlir || options.kind == EmitKind::Bytecode) &&
+         options.tileiras.empty()))
       return newestBytecode;
     if (Error error = toolchain::findTileiras(options.tileiras).moveInto(tileiras))
       return error;
@@ -174,7 +155,7 @@ private:
 
   /// Each variant is its own cubin, so that they assemble in parallel and load only when used.
   Error produceLibrary() {
-    host::Library library{stem, compilation->interfaces};
+    host::Library library{stem, compilation->interfaces, {}, options.forCpu};
     Expected<std::string> header = host::writeHeader(library);
     if (!header)
       return header.takeError();
@@ -186,16 +167,24 @@ private:
         owners.push_back(&checked.instance);
       }
     }
-    if (Error error = assemble(symbols, owners).moveInto(cubins); error || session.hasErrors())
-      return error;
     size_t architectures = options.architectures.size();
+    if (architectures > 0)
+      if (Error error = assemble(symbols, owners).moveInto(cubins); error || session.hasErrors())
+        return error;
     for (auto [index, cubin] : llvm::enumerate(cubins))
       library.cubins.push_back(
           {symbols[index / architectures], options.architectures[index % architectures], cubin});
 
+    std::vector<std::string> objects = {host::compileLaunchers(library)};
+    if (options.forCpu)
+      objects.push_back(
+          compilation->cpuObject(host::cpuSymbolPrefix(stem), CpuCode::Portable).value_or(""));
+    if (session.hasErrors())
+      return Error::success();
+
     bool isShared = options.kind == EmitKind::Shared;
     Expected<std::string> linked =
-        (isShared ? toolchain::linkShared : toolchain::linkStatic)(host::compileLaunchers(library));
+        (isShared ? toolchain::linkShared : toolchain::linkStatic)(objects);
     if (!linked)
       return linked.takeError();
     std::string name = outputPath("lib", isShared ? ".so" : ".a");

@@ -11,7 +11,8 @@ enum class EmitKind : uint8_t { Cubin, Mlir, Bytecode, Sass, Static, Shared };
 
 struct BuildOptions {
   std::string file;
-  std::vector<std::string> architectures;
+  std::vector<std::string> architectures; // of GPUs
+  bool forCpu = false;
   EmitKind kind = EmitKind::Cubin;
   std::string output;
   std::string depfile;

@@ -1,12 +1,16 @@
 #include "driver/compilation.h"
 
 #include "codegen/bytecode/writer.h"
+#include "codegen/cpu/cpu.h"
 #include "codegen/emit/emit.h"
+#include "codegen/host/library.h"
 #include "codegen/passes/passes.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/IR/Verifier.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
 
 namespace tilec::driver {
 
@@ -68,7 +72,8 @@ struct Compilation::State {
   mlir::OwningOpRef<ct::ModuleOp> module;
 };
 
-Compilation::Compilation(Session &session, StringRef moduleName, llvm::VersionTuple version)
+Compilation::Compilation(Session &session, StringRef moduleName, llvm::VersionTuple version,
+                         const passes::Options *passOptions)
     : state(std::make_unique<State>(session, version)) {
   mlir::OpBuilder builder(&state->context);
   state->module = ct::ModuleOp::create(builder, builder.getUnknownLoc(), moduleName);
@@ -79,8 +84,8 @@ Compilation::Compilation(Session &session, StringRef moduleName, llvm::VersionTu
       emit::emitEntry(*state->module, session.program, instance, *kernel, interface, variant);
   }
   state->verify();
-  passes::Options options;
-  options.markInBounds = state->version >= bytecode::Version::V13_4;
+  passes::Options options = passOptions ? *passOptions : passes::Options();
+  options.markInBounds &= state->version >= bytecode::Version::V13_4;
   for (auto [checked, interface] : llvm::zip(session.instances, interfaces))
     if (mlir::FailureOr<passes::CheckReports> checks =
             passes::optimize(*state->module, interface, options);
@@ -101,6 +106,35 @@ std::string Compilation::text(StringRef symbol) const {
 
 std::optional<std::string> Compilation::bytecode(bool withDebugInfo, StringRef symbol) const {
   return bytecode::write(*state->only(symbol), state->version, withDebugInfo);
+}
+
+std::optional<std::string> Compilation::cpuObject(StringRef prefix, CpuCode code,
+                                                  StringRef symbol) const {
+  using Machine = cpu::Options::Machine;
+  const cpu::Options options{code == CpuCode::Portable ? Machine::Portable : Machine::This,
+                             code == CpuCode::Sanitized};
+  std::unique_ptr<llvm::TargetMachine> machine = cpu::createTargetMachine(options);
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> lowered =
+      cpu::lower(*state->only(symbol), prefix, options, *machine, context);
+  return lowered ? std::optional(host::emitObject(*lowered, *machine)) : std::nullopt;
+}
+
+std::map<std::string, bool> Compilation::opsUsed(StringRef symbol) const {
+  std::map<std::string, bool> used;
+  for (mlir::RegisteredOperationName name :
+       state->context.getRegisteredOperationsByDialect(ct::CudaTileDialect::getDialectNamespace()))
+    used[name.stripDialect().str()] = false;
+  state->only(symbol)->walk(
+      [&](mlir::Operation *op) { used[op->getName().stripDialect().str()] = true; });
+  return used;
+}
+
+std::vector<std::pair<const char *, void *>> cpuRuntimeSymbols() {
+  std::vector<std::pair<const char *, void *>> symbols;
+  for (auto [name, address] : cpu::getRuntimeSymbols())
+    symbols.emplace_back(name, address);
+  return symbols;
 }
 
 } // namespace tilec::driver

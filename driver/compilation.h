@@ -6,20 +6,34 @@
 
 #include "llvm/Support/VersionTuple.h"
 
+#include <map>
 #include <memory>
 
+namespace tilec::passes {
+struct Options;
+}
+
 namespace tilec::driver {
+
+inline constexpr llvm::VersionTuple newestBytecode(13, 5);
+
+enum class CpuCode : uint8_t { Portable, ForThisMachine, Sanitized };
 
 /// What goes wrong is reported to the session.
 class Compilation {
 public:
   /// `version` is that of the bytecode to be written.
-  Compilation(Session &session, StringRef moduleName, llvm::VersionTuple version);
+  Compilation(Session &session, StringRef moduleName, llvm::VersionTuple version,
+              const passes::Options *passOptions = nullptr);
   ~Compilation();
 
   /// The whole module, or only the variant with this symbol.
   std::string text(StringRef symbol = "") const;
   std::optional<std::string> bytecode(bool withDebugInfo, StringRef symbol = "") const;
+  /// An object file that defines `prefix` + the symbol of each of those variants.
+  std::optional<std::string> cpuObject(StringRef prefix, CpuCode code, StringRef symbol = "") const;
+  /// Every op of the dialect by name, and whether the module has it.
+  std::map<std::string, bool> opsUsed(StringRef symbol = "") const;
 
   /// One for each of the session's instances.
   std::vector<abi::Instance> interfaces;
@@ -28,5 +42,8 @@ private:
   struct State;
   std::unique_ptr<State> state;
 };
+
+/// The name and the address of everything that a CPU object may call.
+std::vector<std::pair<const char *, void *>> cpuRuntimeSymbols();
 
 } // namespace tilec::driver

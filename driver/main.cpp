@@ -1,5 +1,6 @@
 // The command line.
 #include "driver/build.h"
+#include "driver/run/run.h"
 #include "driver/toolchain/architectures.h"
 #include "driver/toolchain/doctor.h"
 
@@ -19,6 +20,14 @@ namespace {
   llvm::errs() << "internal compiler error: " << what
                << "\nThis is a bug in tilec. Please report it with the command and its input.\n";
   _exit(CompilerBug);
+}
+
+[[noreturn]] void reportCrash(void *) {
+  if (!isRunningOnCpu())
+    reportBug("tilec crashed");
+  llvm::errs()
+      << "error: the kernel crashed; `--sanitize` finds stray accesses and false assumptions\n";
+  _exit(InputError);
 }
 
 template <class Enum>
@@ -58,6 +67,7 @@ void addAssemblerOption(CLI::App &command, std::string &path) {
 void addBuildOptions(CLI::App &command, BuildOptions &options) {
   std::vector<std::string> architectures(std::begin(toolchain::gpuArchitectures),
                                          std::end(toolchain::gpuArchitectures));
+  architectures.emplace_back(toolchain::cpuArchitecture);
   command.add_option("file", options.file, "A .tile or .rs file")->type_name("FILE")->required();
   command
       .add_option("--arch", options.architectures,
@@ -89,8 +99,47 @@ void addBuildOptions(CLI::App &command, BuildOptions &options) {
   command.callback([&options] {
     if (options.output == "-" && options.kind != EmitKind::Mlir && options.kind != EmitKind::Sass)
       throw CLI::ValidationError("-o -", "only `--emit mlir` and `--emit sass` are text");
+    options.forCpu = std::erase(options.architectures, toolchain::cpuArchitecture) > 0;
+    if (options.forCpu && (options.kind == EmitKind::Cubin || options.kind == EmitKind::Sass))
+      throw CLI::ValidationError(
+          "--arch cpu",
+          "cubins and SASS are for GPUs; use `--emit static`, `--emit shared` or `tilec run`");
     llvm::sort(options.architectures);
     options.architectures.erase(llvm::unique(options.architectures), options.architectures.end());
+  });
+}
+
+void addRunOptions(CLI::App &command, const SourceOptions &source, RunOptions &options) {
+  command.add_option("file", options.file, "A .tile or .rs file")->type_name("FILE")->required();
+  command
+      .add_option(
+          "arguments", options.arguments,
+          "For each parameter: x=FILE.npy, x=zeros:4x8, x=random:4x8, x=[[1,2],[3,4]] or x=0.5")
+      ->type_name("NAME=VALUE")
+      ->check([](const std::string &text) {
+        return text.find('=') == std::string::npos ? "`" + text + "` is not NAME=VALUE" : "";
+      });
+  addChoice(command, "--device", options.device, {{"cpu", Device::Cpu}, {"cuda", Device::Cuda}},
+            "Where to run (default: cuda if there is a GPU, else cpu)");
+  command.add_flag("--sanitize", options.sanitize,
+                   "Look for stray accesses, races and false assumptions, on the CPU");
+  command.add_flag("--time", options.time, "Print the kernel's time and bandwidth");
+  command.add_option("--grid", options.grid, "The number of blocks, if no parameter fixes it")
+      ->type_name("X,Y,Z")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command
+      .add_option("--out-dir", options.outputFolder,
+                  "Write each mutable array to DIR/NAME.npy, and do not print it")
+      ->type_name("DIR");
+  addAssemblerOption(command, options.tileiras);
+  command.callback([&] {
+    if (source.instances.size() > 1)
+      throw CLI::ValidationError("-i", "`run` takes one instance");
+    if (options.grid.size() > 3)
+      throw CLI::ValidationError("--grid", "a grid has at most three sizes");
+    if (options.sanitize && options.device == Device::Cuda)
+      throw CLI::ValidationError("--sanitize", "it works on the CPU only");
   });
 }
 
@@ -105,7 +154,7 @@ ExitStatus check(const SourceOptions &options, ArrayRef<std::string> files) {
   return worst;
 }
 
-int run(std::vector<std::string> arguments) {
+int dispatch(std::vector<std::string> arguments) {
   CLI::App app(
       "tilec compiles tile kernels to cubins and libraries. `tilec FILE` means `tilec build FILE`.",
       "tilec");
@@ -113,6 +162,7 @@ int run(std::vector<std::string> arguments) {
   app.require_subcommand(1);
   SourceOptions source;
   BuildOptions options;
+  RunOptions runOptions;
   std::vector<std::string> files;
 
   CLI::App &building = *app.add_subcommand("build", "Compile a file's kernels");
@@ -121,6 +171,9 @@ int run(std::vector<std::string> arguments) {
   CLI::App &checking = *app.add_subcommand("check", "Report mistakes, and build nothing");
   checking.add_option("files", files, ".tile or .rs files")->type_name("FILE")->required();
   addSourceOptions(checking, source);
+  CLI::App &running = *app.add_subcommand("run", "Run one kernel on arrays from files");
+  addSourceOptions(running, source);
+  addRunOptions(running, source, runOptions);
   CLI::App &doctor = *app.add_subcommand(
       "doctor", "Say which tools were found, and what to do about those that were not");
   addAssemblerOption(doctor, options.tileiras);
@@ -140,6 +193,8 @@ int run(std::vector<std::string> arguments) {
   }
   if (checking)
     return check(source, files);
+  if (running)
+    return run(source, runOptions);
   if (doctor)
     return toolchain::runDoctor(options.tileiras, trialBytecode, llvm::outs());
   return build(source, std::move(options));
@@ -149,9 +204,12 @@ int run(std::vector<std::string> arguments) {
 
 int main(int count, char **arguments) {
   llvm::install_fatal_error_handler([](void *, const char *reason, bool) { reportBug(reason); });
-  llvm::sys::AddSignalHandler([](void *) { reportBug("tilec crashed"); }, nullptr);
+  llvm::sys::AddSignalHandler(reportCrash, nullptr);
   try {
-    return run({arguments + 1, arguments + count});
+    return dispatch({arguments + 1, arguments + count});
+  } catch (const std::bad_alloc &) {
+    llvm::errs() << "error: out of memory\n";
+    return InputError;
   } catch (const std::exception &error) {
     reportBug(error.what());
   }

@@ -2,6 +2,8 @@
 
 #include "sema/specialise/specialise.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace tilec::driver {
 
 Session::Session(const SourceOptions &options)
@@ -23,7 +25,11 @@ bool Session::load(const SourceFile &file) {
 }
 
 bool Session::specialise() {
-  for (sema::Instance &instance : sema::selectInstances(program, entries, options.instances))
+  return specialise(sema::selectInstances(program, entries, options.instances));
+}
+
+bool Session::specialise(std::vector<sema::Instance> chosen) {
+  for (sema::Instance &instance : chosen)
     if (std::unique_ptr<sema::Kernel> kernel = sema::specialise(program, instance))
       instances.push_back({std::move(instance), std::move(kernel)});
   return !hasErrors();
@@ -40,9 +46,26 @@ ExitStatus Session::finish() {
 }
 
 ExitStatus Session::finish(llvm::Error error) {
+  error = llvm::handleErrors(std::move(error), [](const AlreadyReported &) {});
   if (error)
     diagnostics.report(Diag::CannotBuild, {}, llvm::toString(std::move(error)));
   return finish();
+}
+
+void Session::reportNoInstances(StringRef file) {
+  if (entries.empty()) {
+    diagnostics.report(Diag::NoInstances, {}, file, "it has no entry")
+        .help(file.ends_with(".rs")
+                  ? "kernels go in a `#[cutile::module]`, marked `#[cutile::entry]`"
+                  : "mark a function `#[entry]`");
+    return;
+  }
+  const sema::Function &entry = *entries.front().function;
+  std::string generics = llvm::join(
+      llvm::map_range(entry.generics.parameters, [](auto *each) { return each->name; }), ",");
+  diagnostics.report(Diag::NoInstances, entry.span, file, "every entry is generic")
+      .help("choose values with `-i '" + entry.name + "<" + generics +
+            ">'`, or declare them with `#[instance(...)]`");
 }
 
 std::vector<std::string> Session::inputs() const {

@@ -20,21 +20,32 @@ struct CheckedInstance {
   std::unique_ptr<sema::Kernel> kernel;
 };
 
+/// A failure whose errors are among the session's diagnostics.
+struct AlreadyReported : llvm::ErrorInfo<AlreadyReported> {
+  static inline char ID;
+
+  void log(llvm::raw_ostream &out) const override { out << "the source has errors"; }
+  std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
+};
+
 class Session {
 public:
   explicit Session(const SourceOptions &options);
 
-  /// Reads and checks everything that needs no instance. These three give false after an error.
+  /// Reads and checks everything that needs no instance. These four give false after an error.
   bool load(const std::string &path);
   bool load(const SourceFile &file);
   /// Specialises the instances that the options select.
   bool specialise();
+  bool specialise(std::vector<sema::Instance> chosen);
 
   bool hasErrors() const { return diagnostics.count() > 0; }
   /// Prints what has been reported.
   ExitStatus finish();
   /// The same, and then an error that has no place in the source.
   ExitStatus finish(llvm::Error error);
+  /// Reports that the file has no entry, or only generic ones with no declared instance.
+  void reportNoInstances(StringRef file);
   /// The files that were read.
   std::vector<std::string> inputs() const;
 

@@ -81,6 +81,15 @@ tilec_status cudaFailure(CudaResult result, const char *action) {
               text ? text : "the driver has no description of it");
 }
 
+CudaResult usePrimaryContext(CudaContext &context) {
+  int device = 0;
+  if (CudaResult result = cuda.cuDeviceGet(&device, 0))
+    return result;
+  if (CudaResult result = cuda.cuDevicePrimaryCtxRetain(&context, device))
+    return result;
+  return cuda.cuCtxSetCurrent(context);
+}
+
 tilec_status describeGpu(int device, Gpu &gpu) {
   int major = 0;
   int minor = 0;

@@ -10,6 +10,7 @@ using CudaResult = int; // zero is success
 using CudaContext = struct CUctx_st *;
 using CudaModule = struct CUmod_st *;
 using CudaFunction = struct CUfunc_st *;
+using CudaEvent = struct CUevent_st *;
 
 // FUNCTION(exported name, parameters...)
 #define TILEC_CUDA_FUNCTIONS(FUNCTION)                                                             \
@@ -28,6 +29,15 @@ using CudaFunction = struct CUfunc_st *;
   FUNCTION(cuCtxPopCurrent_v2, CudaContext *context)                                               \
   FUNCTION(cuCtxGetDevice, int *device)                                                            \
   FUNCTION(cuCtxGetId, CudaContext context, unsigned long long *id)                                \
+  FUNCTION(cuCtxSynchronize, void)                                                                 \
+  FUNCTION(cuMemAlloc_v2, void **address, size_t bytes)                                            \
+  FUNCTION(cuMemFree_v2, void *address)                                                            \
+  FUNCTION(cuMemcpyHtoD_v2, void *to, const void *from, size_t bytes)                              \
+  FUNCTION(cuMemcpyDtoH_v2, void *to, const void *from, size_t bytes)                              \
+  FUNCTION(cuEventCreate, CudaEvent *event, unsigned flags)                                        \
+  FUNCTION(cuEventDestroy_v2, CudaEvent event)                                                     \
+  FUNCTION(cuEventRecord, CudaEvent event, tilec_stream stream)                                    \
+  FUNCTION(cuEventElapsedTime_v2, float *milliseconds, CudaEvent start, CudaEvent end)             \
   FUNCTION(cuStreamGetCtx, tilec_stream stream, CudaContext *context)                              \
   FUNCTION(cuThreadExchangeStreamCaptureMode, int *mode)                                           \
   FUNCTION(cuModuleLoadData, CudaModule *module, const void *image)                                \
@@ -56,6 +66,9 @@ tilec_status openCudaDriver();
 inline tilec_status check(CudaResult result, const char *action) {
   return result == 0 ? TILEC_OK : cudaFailure(result, action);
 }
+
+/// Makes the first GPU's primary context current, as the CUDA runtime does in a new thread.
+[[gnu::cold]] CudaResult usePrimaryContext(CudaContext &context);
 
 struct Gpu {
   char name[128];

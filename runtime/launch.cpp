@@ -97,16 +97,6 @@ tilec_status load(Kernel &kernel, unsigned long long contextId, CudaFunction &fu
   return status;
 }
 
-/// Makes the first GPU's primary context current, as the CUDA runtime does in a new thread.
-[[gnu::cold]] CudaResult usePrimaryContext(CudaContext &context) {
-  int device = 0;
-  if (CudaResult result = cuda.cuDeviceGet(&device, 0))
-    return result;
-  if (CudaResult result = cuda.cuDevicePrimaryCtxRetain(&context, device))
-    return result;
-  return cuda.cuCtxSetCurrent(context);
-}
-
 CudaResult findContexts(tilec_stream stream, CudaContext &current, CudaContext &wanted) {
   if (CudaResult result = cuda.cuCtxGetCurrent(&current))
     return result;
@@ -139,6 +129,9 @@ tilec_status launchIn(CudaContext context, Kernel &kernel, tilec_stream stream, 
 tilec_status launch(Kernel &kernel, tilec_stream stream, const int64_t *grid, void **arguments) {
   CudaContext current = nullptr;
   CudaContext wanted = nullptr;
+  if (kernel.cubinCount == 0)
+    return fail(TILEC_NO_CODE_FOR_GPU, "the kernel was built only for the CPU; pass TILEC_CPU or "
+                                       "tilec::cpu as the stream, or add a GPU to --arch");
   if (tilec_status status = openCudaDriver())
     return status;
   if (tilec_status status = check(findContexts(stream, current, wanted), "finding the context"))
@@ -175,6 +168,11 @@ tilec_status tilec_rt_launch(const Signature *signature, int64_t *values, Kernel
   for (int axis = 0; axis < 3; ++axis)
     if (grid[axis] < 0 || grid[axis] > gridLimits[axis])
       return refuseGrid(*signature, grid);
+  if (stream == TILEC_CPU) // NOLINT(performance-no-int-to-ptr)
+    return kernel->cpu ? kernel->runOnCpu(signature, values, kernel->cpu, nullptr, 0)
+                       : locate(fail(TILEC_NO_CODE_FOR_CPU,
+                                     "the kernel was not built for the CPU; add cpu to --arch"),
+                                signature->name, signature->position);
   // The driver copies as many bytes from each value as the kernel's parameter has.
   static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
   auto **arguments = static_cast<void **>(alloca(signature->slotCount * sizeof(void *)));

@@ -53,12 +53,18 @@ struct Cubin {
 };
 
 struct LoadedKernel;
+struct CpuKernel;
+struct Buffer;
 
 struct Kernel {
   const char *symbol;
   const Cubin *cubins;
   int64_t cubinCount;
   LoadedKernel *loaded; // starts null; one entry for each context that has launched it
+  const CpuKernel *cpu; // null without `--arch cpu`
+  /// `tilec_rt_run_on_cpu`, which a library without CPU code thus need not link.
+  tilec_status (*runOnCpu)(const Signature *, const int64_t *, const CpuKernel *, const Buffer *,
+                           int64_t);
 };
 
 extern "C" {
@@ -74,7 +80,7 @@ tilec_status tilec_rt_read_grid(const Signature *signature, int64_t *values,
 tilec_status tilec_rt_refuse(const Signature *signature, const int64_t *values,
                              const Refusal *refusal);
 
-/// Checks the grid against the GPU's limits and launches.
+/// Checks the grid against the GPU's limits, which hold on the CPU too, and launches.
 tilec_status tilec_rt_launch(const Signature *signature, int64_t *values, Kernel *kernel,
                              tilec_stream stream);
 }

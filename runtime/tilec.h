@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-/// How a call ended. Anything but `TILEC_OK` means that nothing was launched.
+/// How a call ended. After a failure nothing has run, unless it is one that stops a block.
 typedef enum tilec_status {
   TILEC_OK = 0,
   TILEC_NULL_ARGUMENT = 1,
@@ -28,6 +28,7 @@ typedef enum tilec_status {
   TILEC_NO_CODE_FOR_GPU = 34,    ///< the library was built for other architectures
   TILEC_NO_DRIVER_COMPILER = 35, ///< the driver lacks its own compiler library
   TILEC_DRIVER_ERROR = 36,
+  TILEC_NO_CODE_FOR_CPU = 47, ///< the library was built without `cpu`
   TILEC_UNSUPPORTED_CPU = 48, ///< the processor lacks instructions that the kernel uses
   TILEC_OUT_OF_MEMORY = 49,
   TILEC_FAILED_CHECK = 50,     ///< on the CPU, an assertion stopped a block
@@ -72,7 +73,8 @@ typedef struct tilec_f8e5m3fnu { uint8_t bits; } tilec_f8e5m3fnu;
 typedef struct tilec_f4e2m1fnx2 { uint8_t bits; } tilec_f4e2m1fnx2; // the first in the low half
 // clang-format on
 
-/// A view of device memory. The view itself and its two arrays are read only during the call.
+/// A view of the memory of the GPU or the CPU. The view itself and its two arrays are read only
+/// during the call.
 typedef struct tilec_tensor {
   const void *data;
   int32_t type; ///< a `tilec_type`
@@ -89,6 +91,13 @@ typedef struct tilec_grid {
 /// The same type as `cudaStream_t` and `CUstream`. Null is the legacy default stream.
 typedef struct CUstream_st *tilec_stream;
 
+/// In place of a stream: runs the kernel on the CPU, on host memory, and waits for it.
+#ifdef __cplusplus
+#define TILEC_CPU (reinterpret_cast<tilec_stream>(UINTPTR_MAX))
+#else
+#define TILEC_CPU ((tilec_stream)UINTPTR_MAX)
+#endif
+
 #ifdef __cplusplus
 } // extern "C"
 
@@ -100,6 +109,13 @@ typedef struct CUstream_st *tilec_stream;
 namespace tilec {
 
 using Stream = tilec_stream;
+
+// Declared apart, so that the compiler itself can have a namespace of the same name.
+namespace streams {
+/// In place of a stream: runs the kernel on the CPU, on host memory, and waits for it.
+inline tilec_stream const cpu = TILEC_CPU; // NOLINT(performance-no-int-to-ptr)
+} // namespace streams
+using namespace streams;
 
 /// How a launch ended; true if it succeeded. It keeps its own copy of the message.
 class [[nodiscard]] Status {
@@ -248,7 +264,7 @@ struct ByAddress {
 
 } // namespace detail
 
-/// A typed view of device memory, which it does not own. A kernel's `&Tensor` takes a view of
+/// A typed view of memory, which it does not own. A kernel's `&Tensor` takes a view of
 /// `const T`; its `&mut Tensor` takes a view of `T`.
 ///
 ///     tilec::Tensor dense(pointer, {rows, columns});

@@ -22,13 +22,6 @@ using llvm::Constant;
 using llvm::Value;
 using mlir::AffineExpr;
 
-tilec_type typeCode(Scalar scalar) {
-  for (const runtime::ElementType &element : runtime::elementTypes)
-    if (element.name == info(hostScalar(scalar)).spelling)
-      return element.type;
-  llvm::report_fatal_error("the runtime lacks an element type");
-}
-
 /// A module's constant data. A row's fields are in the order of its struct in runtime/launcher.h.
 class Tables {
 public:
@@ -217,11 +210,13 @@ private:
     for (const Cubin &cubin : library.cubins)
       if (cubin.symbol == variant.symbol)
         rows.append({tables.text(cubin.architecture), tables.cubin(cubin.bytes)});
-    if (rows.empty())
-      llvm::report_fatal_error(llvm::Twine("no cubin holds ") + variant.symbol);
-    llvm::GlobalVariable *global =
-        tables.rows({tables.text(variant.symbol), tables.rows(rows), tables.number(rows.size() / 2),
-                     Constant::getNullValue(builder.getPtrTy())});
+    Constant *null = Constant::getNullValue(builder.getPtrTy());
+    auto ifCpu = [&](const std::string &symbol) -> Constant * {
+      return library.hasCpuCode ? module.getOrInsertGlobal(symbol, builder.getInt8Ty()) : null;
+    };
+    llvm::GlobalVariable *global = tables.rows(
+        {tables.text(variant.symbol), tables.rows(rows), tables.number(rows.size() / 2), null,
+         ifCpu(cpuSymbolPrefix(library.stem) + variant.symbol), ifCpu("tilec_rt_run_on_cpu")});
     global->setConstant(false); // the runtime notes there what it has loaded
     return global;
   }
@@ -341,6 +336,17 @@ private:
 };
 
 } // namespace
+
+int32_t typeCode(Scalar scalar) {
+  for (const runtime::ElementType &element : runtime::elementTypes)
+    if (element.name == info(hostScalar(scalar)).spelling)
+      return element.type;
+  llvm::report_fatal_error("the runtime lacks an element type");
+}
+
+std::string cpuSymbolPrefix(llvm::StringRef stem) {
+  return "tilec.cpu." + spellInAscii(stem) + ".";
+}
 
 std::unique_ptr<llvm::Module> buildLaunchers(const Library &library, llvm::LLVMContext &context) {
   auto module = std::make_unique<llvm::Module>("launchers", context);

@@ -12,6 +12,7 @@
 namespace llvm {
 class LLVMContext;
 class Module;
+class TargetMachine;
 } // namespace llvm
 
 namespace tilec::host {
@@ -26,8 +27,15 @@ struct Cubin {
 struct Library {
   std::string stem; // of the source file, as it is spelled; it need not be an identifier
   llvm::ArrayRef<abi::Instance> instances;
-  std::vector<Cubin> cubins; // at least one for each variant
+  std::vector<Cubin> cubins;
+  /// Whether another object defines `cpuSymbolPrefix` + the symbol of each variant.
+  bool hasCpuCode = false;
 };
+
+std::string cpuSymbolPrefix(llvm::StringRef stem);
+
+/// The code by which a `tilec_tensor` names its elements.
+int32_t typeCode(Scalar scalar);
 
 /// The C symbol of an instance's launcher.
 std::string launcherSymbol(llvm::StringRef stem, const abi::Instance &instance);
@@ -42,8 +50,11 @@ llvm::StringRef runtimeHeader();
 /// The launchers, with the cubins. They call the functions of runtime/launcher.h.
 std::unique_ptr<llvm::Module> buildLaunchers(const Library &library, llvm::LLVMContext &context);
 
-/// The same, as a position-independent object file for this machine.
+/// Such a module as a position-independent object file for this machine.
+std::string compileLaunchers(llvm::Module &launchers);
 std::string compileLaunchers(const Library &library);
+
+std::string emitObject(llvm::Module &module, llvm::TargetMachine &machine);
 
 /// The JSON file for a cubin that holds every variant of `instances`.
 std::string writeManifest(llvm::ArrayRef<abi::Instance> instances, llvm::StringRef architecture);

@@ -1,4 +1,4 @@
-// Compiles launchers to an object file for this machine.
+// Compiles LLVM IR to object files for this machine.
 #include "codegen/host/library.h"
 
 #include "llvm/IR/LegacyPassManager.h"
@@ -23,21 +23,27 @@ static std::unique_ptr<llvm::TargetMachine> createTargetMachine() {
       triple, "generic", "", {}, llvm::Reloc::PIC_, std::nullopt, llvm::CodeGenOptLevel::None));
 }
 
-std::string compileLaunchers(const Library &library) {
-  const std::unique_ptr<llvm::TargetMachine> machine = createTargetMachine();
-  llvm::LLVMContext context;
-  const std::unique_ptr<llvm::Module> module = buildLaunchers(library, context);
-  module->setTargetTriple(machine->getTargetTriple());
-  module->setDataLayout(machine->createDataLayout());
-  module->setPICLevel(llvm::PICLevel::BigPIC);
-
+std::string emitObject(llvm::Module &module, llvm::TargetMachine &machine) {
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
   llvm::legacy::PassManager passes;
-  if (machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile))
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile))
     llvm::report_fatal_error("LLVM cannot write object files for this machine");
-  passes.run(*module);
+  passes.run(module);
   return std::string(object);
+}
+
+std::string compileLaunchers(llvm::Module &launchers) {
+  const std::unique_ptr<llvm::TargetMachine> machine = createTargetMachine();
+  launchers.setTargetTriple(machine->getTargetTriple());
+  launchers.setDataLayout(machine->createDataLayout());
+  launchers.setPICLevel(llvm::PICLevel::BigPIC);
+  return emitObject(launchers, *machine);
+}
+
+std::string compileLaunchers(const Library &library) {
+  llvm::LLVMContext context;
+  return compileLaunchers(*buildLaunchers(library, context));
 }
 
 } // namespace tilec::host

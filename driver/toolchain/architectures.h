@@ -13,6 +13,8 @@ inline constexpr llvm::StringLiteral gpuArchitectures[] = {"sm_80",  "sm_86",  "
                                                            "sm_89",  "sm_90",  "sm_100", "sm_103",
                                                            "sm_107", "sm_110", "sm_120", "sm_121"};
 
+inline constexpr llvm::StringLiteral cpuArchitecture = "cpu";
+
 struct Gpu {
   std::string name;
   std::string architecture;

@@ -13,10 +13,19 @@ namespace tilec::toolchain {
 
 static llvm::StringRef runtimeArchive() { return embedded::runtimeArchive().front().bytes; }
 
-llvm::Expected<std::string> linkStatic(llvm::StringRef launchers) {
+static std::vector<std::string> objectNames(size_t count) {
+  std::vector<std::string> names(count);
+  for (auto [index, name] : llvm::enumerate(names))
+    name = "kernels" + std::to_string(index) + ".o";
+  return names;
+}
+
+llvm::Expected<std::string> linkStatic(llvm::ArrayRef<std::string> objects) {
   using llvm::object::Archive;
   std::vector<llvm::NewArchiveMember> members;
-  members.emplace_back(llvm::MemoryBufferRef(launchers, "launchers.o"));
+  const std::vector<std::string> names = objectNames(objects.size());
+  for (auto [object, name] : llvm::zip(objects, names))
+    members.emplace_back(llvm::MemoryBufferRef(object, name));
   // A program with two of these archives takes the runtime's members from the first alone.
   const auto runtime = llvm::cantFail(Archive::create({runtimeArchive(), "runtime"}));
   llvm::Error error = llvm::Error::success();
@@ -38,18 +47,23 @@ llvm::Expected<std::string> findLinker() {
                                  "or clang, or use `--emit static`");
 }
 
-llvm::Expected<std::string> linkShared(llvm::StringRef launchers) {
+llvm::Expected<std::string> linkShared(llvm::ArrayRef<std::string> objects) {
   llvm::Expected<std::string> linker = findLinker();
   if (!linker)
     return linker.takeError();
   const Workspace workspace;
-  if (llvm::Error error = workspace.write("launchers.o", launchers))
-    return error;
+  Command command = {*linker, "-shared", "-o", "library.so"};
+  for (auto [object, name] : llvm::zip(objects, objectNames(objects.size()))) {
+    if (llvm::Error error = workspace.write(name, object))
+      return error;
+    command.push_back(name);
+  }
   if (llvm::Error error = workspace.write("runtime.a", runtimeArchive()))
     return error;
-  llvm::Expected<std::string> printed =
-      workspace.run({*linker, "-shared", "-o", "library.so", "launchers.o", "runtime.a", "-pthread",
-                     "-ldl", "-Wl,-z,noexecstack,-z,defs,--gc-sections"});
+  // The CPU's worker threads outlive any call, so the library must never be unloaded.
+  llvm::append_values(command, "runtime.a", "-pthread", "-ldl", "-lm",
+                      "-Wl,-z,noexecstack,-z,defs,-z,nodelete,--gc-sections");
+  llvm::Expected<std::string> printed = workspace.run(command);
   if (!printed)
     return printed.takeError();
   return workspace.read("library.so");

@@ -64,7 +64,8 @@ Instance copy(Element element, int64_t side) {
 std::vector<Instance> demo() {
   Instance scalars = plain("scalars", {});
   for (const ScalarInfo &type : scalarTable)
-    scalars.parameters.push_back(scalar("a_" + std::string(type.spelling), type.scalar));
+    if (type.bits >= 8) // a parameter is whole bytes
+      scalars.parameters.push_back(scalar("a_" + std::string(type.spelling), type.scalar));
   scalars.parameters.push_back({"pointer", Pointer, Element::F32, true});
 
   Instance divide = plain("divide", {scalar("n", Element::I32)});

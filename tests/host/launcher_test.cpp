@@ -101,16 +101,34 @@ TEST_CASE_METHOD(Driver, "a tensor may hold more than 2^31 elements") {
 
 TEST_CASE_METHOD(Driver, "every scalar arrives bit for bit") {
   const auto signalling = tilec::detail::bitCast<double>(uint64_t{0xfff0000000000001});
-  const mock::Launch launch = launched(
-      demo::scalars(nullptr, {2, 3, 4}, true, -2, -3, -4, INT64_MIN, 200, 65535, 4000000000,
-                    UINT64_MAX, 7, 42, -1.5, 0.125F, signalling, 1, 448, -2, at(low)));
+  const mock::Launch launch = launched(demo::scalars(
+      nullptr, {2, 3, 4}, true, -2, -3, -4, INT64_MIN, 200, 65535, 4000000000, UINT64_MAX, 7, 42,
+      -1.5, 0.125F, signalling, 1, 448, -2, {0x81}, {0x82}, {0x83}, at(low)));
   CHECK(launch.grid == Grid{2, 3, 4});
-  CHECK(launch.arguments == Words{1, 0xfe, 0xfffd, 0xfffffffc, uint64_t{1} << 63, 200, 65535,
-                                  4000000000, UINT64_MAX, 7, 0x5140, 0xbfc0, 0x3e000000,
-                                  0xfff0000000000001, 0x3f800000, 0x7e, 0xc0, low});
-  refused(
-      demo::scalars(nullptr, 1, {}, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, at(low + 2)),
-      TILEC_MISALIGNED, "`pointer` is at 0x10002");
+  CHECK(launch.arguments == Words{1,
+                                  0xfe,
+                                  0xfffd,
+                                  0xfffffffc,
+                                  uint64_t{1} << 63,
+                                  200,
+                                  65535,
+                                  4000000000,
+                                  UINT64_MAX,
+                                  7,
+                                  0x5140,
+                                  0xbfc0,
+                                  0x3e000000,
+                                  0xfff0000000000001,
+                                  0x3f800000,
+                                  0x7e,
+                                  0xc0,
+                                  0x81,
+                                  0x82,
+                                  0x83,
+                                  low});
+  refused(demo::scalars(nullptr, 1, {}, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {}, {}, {},
+                        at(low + 2)),
+          TILEC_MISALIGNED, "`pointer` is at 0x10002");
 }
 
 TEST_CASE_METHOD(Driver, "division rounds as the expression says, below zero too") {

@@ -111,6 +111,42 @@ int cuCtxSetCurrent(CUctx_st *context) {
   return current() ? give(&mock::contextStack().back(), context) : cuCtxPushCurrent_v2(context);
 }
 
+int cuCtxSynchronize() { return current() ? setting("MOCK_CUDA_SYNC", Success) : InvalidContext; }
+
+int cuMemAlloc_v2(void **address, size_t bytes) {
+  if (!current() || bytes == 0)
+    return current() ? InvalidValue : InvalidContext;
+  return give(address, aligned_alloc(256, (bytes + 255) / 256 * 256));
+}
+
+int cuMemFree_v2(void *address) {
+  free(address);
+  return Success;
+}
+
+int cuMemcpyHtoD_v2(void *to, const void *from, size_t bytes) {
+  memcpy(to, from, bytes);
+  return Success;
+}
+
+int cuMemcpyDtoH_v2(void *to, const void *from, size_t bytes) {
+  return cuMemcpyHtoD_v2(to, from, bytes);
+}
+
+// An event holds the number of launches before it, and a launch takes 0.25 ms.
+int cuEventCreate(size_t **event, unsigned) { return give(event, new size_t); }
+int cuEventRecord(size_t *event, CUstream_st *) {
+  return give(event, mock::state().launches.size());
+}
+int cuEventElapsedTime_v2(float *milliseconds, const size_t *start, const size_t *end) {
+  return give(milliseconds, 0.25F * float(*end - *start));
+}
+
+int cuEventDestroy_v2(const size_t *event) {
+  delete event;
+  return Success;
+}
+
 int cuStreamGetCtx(CUstream_st *stream, CUctx_st **context) {
   return contextOf(stream) ? give(context, contextOf(stream)) : InvalidContext;
 }
@@ -129,6 +165,8 @@ int cuModuleLoadData(Module **loaded, const char *image) {
   if (mock::state().isCapturing && captureMode != 2)
     return CaptureUnsupported;
   Module module{current()->id};
+  if (strncmp(image, "\177ELF", 4) == 0)
+    return give(loaded, &modules.emplace_back(module));
   std::istringstream words(image);
   words >> module.architecture >> module.symbol;
   for (size_t size = 0; words >> size;)
@@ -142,6 +180,8 @@ int cuModuleLoadData(Module **loaded, const char *image) {
 int cuModuleUnload(Module *) { return Success; }
 
 int cuModuleGetFunction(Module **function, Module *module, const char *name) {
+  if (module->architecture.empty())
+    module->symbol = name;
   return module->symbol == name ? give(function, module) : NotFound;
 }
 
@@ -157,6 +197,8 @@ int cuLaunchKernel(Module *function, unsigned gridX, unsigned gridY, unsigned gr
       function->symbol, function->architecture, function->contextId, stream, {gridX, gridY, gridZ}};
   for (size_t size : function->sizes)
     memcpy(&launch.arguments.emplace_back(), *parameters++, size);
+  if (function->architecture.empty())
+    fprintf(stderr, "mock: %s on %u,%u,%u\n", function->symbol.c_str(), gridX, gridY, gridZ);
   const std::scoped_lock lock(mutex);
   if (mock::state().launchError == Success)
     mock::state().launches.push_back(launch);

@@ -1,5 +1,6 @@
 // A stand-in for libcuda.so.1 that records what it is asked. Its "cubin" is a line of text: the
-// architecture, the symbol, and each parameter's size in bytes.
+// architecture, the symbol, and each parameter's size in bytes. It takes a real cubin too, and
+// prints that one's launches.
 #pragma once
 
 #include <array>
@@ -36,7 +37,8 @@ struct State {
 };
 
 /// Devices 0, 1 and 2 are sm_90, sm_100 and sm_80. MOCK_CUDA_INIT in the environment sets what
-/// cuInit returns, and MOCK_CUDA_VERSION the driver's version.
+/// cuInit returns, MOCK_CUDA_SYNC what cuCtxSynchronize does, and MOCK_CUDA_VERSION the driver's
+/// version.
 State &state();
 
 /// The calling thread's contexts; the last is current.

@@ -1,4 +1,4 @@
-// Empty tensors need no GPU, so this runs anywhere.
+// Empty tensors and the CPU need no GPU, so this runs anywhere.
 #include "first.tile.h"
 #include "second file.tile.h"
 
@@ -7,5 +7,7 @@ int main() {
   const bool succeeded = first::fill<128>(nullptr, empty, 1) &&
                          first::fill<32>(nullptr, empty, 1) &&
                          second_file::wide(nullptr, empty, empty);
-  return succeeded ? 0 : 1;
+  float values[3] = {};
+  const bool ran = first::fill<32>(tilec::cpu, tilec::Tensor(values, {3}), 7) && values[2] == 7;
+  return succeeded && ran ? 0 : 1;
 }

@@ -1,0 +1,225 @@
+#include "driver/run/executable.h"
+
+#include "codegen/host/library.h"
+#include "driver/toolchain/assembler.h"
+#include "runtime/cpu/cpu.h"
+
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/IR/IRBuilder.h"
+
+namespace tilec::driver {
+
+namespace orc = llvm::orc;
+using llvm::Error;
+using llvm::Expected;
+
+namespace {
+
+constexpr llvm::StringLiteral stem = "jit";
+
+/// A launcher that takes each argument from the low bytes of a word.
+using PackedLauncher = tilec_status(const uint64_t *arguments);
+
+std::atomic<int> launchesOnCpu;
+
+std::string packedSymbol(size_t instance) { return "packed." + std::to_string(instance); }
+
+void addPackedLauncher(llvm::Function &launcher, const std::string &symbol) {
+  llvm::IRBuilder<> builder(launcher.getContext());
+  auto *packed = llvm::Function::Create(
+      llvm::FunctionType::get(launcher.getReturnType(), builder.getPtrTy(), false),
+      llvm::GlobalValue::ExternalLinkage, symbol, launcher.getParent());
+  builder.SetInsertPoint(llvm::BasicBlock::Create(launcher.getContext(), "", packed));
+  SmallVector<llvm::Value *> arguments;
+  for (const llvm::Argument &parameter : launcher.args())
+    arguments.push_back(builder.CreateLoad(
+        parameter.getType(),
+        builder.CreateConstGEP1_32(builder.getInt64Ty(), packed->getArg(0), parameter.getArgNo())));
+  builder.CreateRet(builder.CreateCall(&launcher, arguments));
+}
+
+/// Our own objects link, unless we have a bug.
+template <class T>
+T linked(Expected<T> result) {
+  if (!result)
+    llvm::report_fatal_error(result.takeError());
+  return std::move(*result);
+}
+
+void linked(Error error) {
+  if (error)
+    llvm::report_fatal_error(std::move(error));
+}
+
+} // namespace
+
+struct Executable::State {
+  /// What a launcher is given as its stream, and hands back to `launchVariant`.
+  struct Call {
+    State &state;
+    SmallVector<runtime::Buffer> buffers;
+    Error error = Error::success(); // from making the variant's code
+  };
+
+  /// A variant's code, for one device or the other.
+  struct Code {
+    const runtime::CpuKernel *cpu = nullptr;
+    std::string cubin;
+    runtime::Cubin row{};
+    runtime::Kernel gpu{};
+  };
+
+  Expected<llvm::VersionTuple> findTools() {
+    if (options.device == Device::Cpu)
+      return newestBytecode;
+    if (Error error = openGpu().moveInto(architecture))
+      return error;
+    if (Error error = toolchain::findTileiras(options.tileiras).moveInto(options.tileiras))
+      return failure("{0}\n`--device cpu` needs no assembler", llvm::toString(std::move(error)));
+    return toolchain::bytecodeVersion(options.tileiras);
+  }
+
+  void loadLaunchers() {
+    llvm::LLVMContext context;
+    std::unique_ptr<llvm::Module> module =
+        host::buildLaunchers({stem.str(), compilation->interfaces}, context);
+    for (auto [index, instance] : llvm::enumerate(compilation->interfaces))
+      addPackedLauncher(*module->getFunction(host::launcherSymbol(stem, instance)),
+                        packedSymbol(index));
+    const std::string object = host::compileLaunchers(*module);
+
+    jit = linked(orc::LLJITBuilder()
+                     .setLinkProcessSymbolsByDefault(false)
+                     .setPlatformSetUp(orc::setUpInactivePlatform)
+                     .create());
+    orc::SymbolMap symbols;
+    auto provide = [&](StringRef name, auto *address) {
+      symbols[jit->mangleAndIntern(name)] =
+          orc::ExecutorSymbolDef::fromPtr(address, llvm::JITSymbolFlags::Exported);
+    };
+    for (auto [name, address] : cpuRuntimeSymbols())
+      provide(name, address);
+    provide("tilec_rt_read_arguments", runtime::tilec_rt_read_arguments);
+    provide("tilec_rt_read_grid", runtime::tilec_rt_read_grid);
+    provide("tilec_rt_refuse", runtime::tilec_rt_refuse);
+    provide("tilec_rt_launch", launchVariant);
+    linked(jit->getMainJITDylib().define(orc::absoluteSymbols(std::move(symbols))));
+    addObject(object);
+    for (size_t index = 0; index < compilation->interfaces.size(); ++index)
+      launchers.push_back(linked(jit->lookup(packedSymbol(index))).toPtr<PackedLauncher>());
+  }
+
+  void addObject(StringRef object) {
+    linked(jit->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)));
+  }
+
+  Error compileForCpu(const char *symbol, Code &code) {
+    const std::string prefix = host::cpuSymbolPrefix(stem);
+    std::optional<std::string> object = compilation->cpuObject(
+        prefix, options.sanitize ? CpuCode::Sanitized : CpuCode::ForThisMachine, symbol);
+    if (!object)
+      return llvm::make_error<AlreadyReported>();
+    addObject(*object);
+    code.cpu = linked(jit->lookup(prefix + symbol)).toPtr<const runtime::CpuKernel *>();
+    return Error::success();
+  }
+
+  Error assemble(const char *symbol, Code &code) {
+    std::optional<std::string> bytecode = compilation->bytecode(/*withDebugInfo=*/true, symbol);
+    if (!bytecode)
+      return llvm::make_error<AlreadyReported>();
+    Expected<std::vector<std::string>> cubins = toolchain::assemble(
+        options.tileiras, {{*bytecode, architecture, toolchain::DebugInfo::Lines}});
+    if (!cubins)
+      return cubins.takeError();
+    code.cubin = std::move(cubins->front());
+    code.row = {architecture.c_str(), code.cubin.data()};
+    code.gpu = {symbol, &code.row, 1};
+    return Error::success();
+  }
+
+  /// Stands in for `tilec_rt_launch`, once the launcher has checked everything and chosen.
+  static tilec_status launchVariant(const runtime::Signature *signature, int64_t *values,
+                                    const runtime::Kernel *variant, Call *call) {
+    State &state = call->state;
+    Code &code = state.variants[variant];
+    const bool isCpu = state.options.device == Device::Cpu;
+    if (!code.cpu && !code.gpu.symbol)
+      call->error = llvm::joinErrors(std::move(call->error),
+                                     isCpu ? state.compileForCpu(variant->symbol, code)
+                                           : state.assemble(variant->symbol, code));
+    if (call->error)
+      return TILEC_OK;
+    if (!isCpu)
+      return runtime::tilec_rt_launch(signature, values, &code.gpu, nullptr);
+    ++launchesOnCpu;
+    const tilec_status status = runtime::tilec_rt_run_on_cpu(
+        signature, values, code.cpu, call->buffers.data(), std::ssize(call->buffers));
+    --launchesOnCpu;
+    return status;
+  }
+
+  ExecutableOptions options;
+  std::string architecture;
+  std::optional<Compilation> compilation;
+  std::unique_ptr<orc::LLJIT> jit;
+  std::vector<PackedLauncher *> launchers;
+  std::map<const runtime::Kernel *, Code> variants;
+};
+
+Executable::Executable(std::unique_ptr<State> state) : state(std::move(state)) {}
+Executable::Executable(Executable &&) noexcept = default;
+Executable &Executable::operator=(Executable &&) noexcept = default;
+Executable::~Executable() = default;
+
+Expected<Executable> Executable::load(Session &session, const ExecutableOptions &options) {
+  auto state = std::make_unique<State>(options);
+  Expected<llvm::VersionTuple> version = state->findTools();
+  if (!version)
+    return version.takeError();
+  state->compilation.emplace(session, stem, *version, options.passes);
+  if (session.hasErrors())
+    return llvm::make_error<AlreadyReported>();
+  state->loadLaunchers();
+  return Executable(std::move(state));
+}
+
+const Compilation &Executable::compilation() const { return *state->compilation; }
+
+Error Executable::launch(size_t instance, ArrayRef<Argument> arguments, tilec_grid grid) {
+  using Kind = abi::Parameter::Kind;
+  const abi::Instance &interface = state->compilation->interfaces.at(instance);
+  if (arguments.size() != interface.parameters.size())
+    llvm::report_fatal_error("a launch has the wrong number of arguments");
+  State::Call call{*state};
+  SmallVector<uint64_t, 16> words = {reinterpret_cast<uintptr_t>(&call)};
+  if (interface.grid.empty())
+    words.push_back(reinterpret_cast<uintptr_t>(&grid));
+  SmallVector<tilec_tensor, 8> tensors(arguments.size());
+  for (auto [parameter, argument, tensor] : llvm::zip(interface.parameters, arguments, tensors)) {
+    const View *view = std::get_if<View>(&argument);
+    if (view ? parameter.kind == Kind::Scalar || view->array->device != state->options.device
+             : parameter.kind != Kind::Scalar ||
+                   std::get<Constant>(argument).scalar != parameter.element)
+      llvm::report_fatal_error("an argument is not of its parameter's kind");
+    if (!view) {
+      const Array scalar = Array::of(std::get<Constant>(argument));
+      std::memcpy(&words.emplace_back(), scalar.bytes.data(), scalar.bytes.size());
+      continue;
+    }
+    const DeviceArray &array = *view->array;
+    call.buffers.push_back({array.data(), int64_t(array.byteCount)});
+    tensor = {static_cast<char *>(array.data()) + view->offset * *byteSize(array.element, {}),
+              host::typeCode(array.element), int32_t(view->extents.size()), view->extents.data(),
+              view->strides.empty() ? nullptr : view->strides.data()};
+    words.push_back(
+        reinterpret_cast<uintptr_t>(parameter.kind == Kind::Tensor ? &tensor : tensor.data));
+  }
+  const tilec_status status = state->launchers[instance](words.data());
+  return call.error ? std::move(call.error) : toError(status);
+}
+
+bool isRunningOnCpu() { return launchesOnCpu > 0; }
+
+} // namespace tilec::driver
