@@ -1,6 +1,6 @@
-// What an instance asks of its launches, and which variants serve them.
-#include "codegen/abi/printing.h"
+// What an instance asks of its launches.
 #include "codegen/emit/emit.h"
+#include "codegen/emit/variants.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -13,9 +13,6 @@ using sema::TermKind;
 using Relation = Condition::Relation;
 
 namespace {
-
-/// What TMA and the widest loads and stores need.
-constexpr int64_t alignmentBytes = 16;
 
 class Describer {
 public:
@@ -50,7 +47,7 @@ public:
       if (!precondition.term->is(TermKind::Int))
         requirePrecondition(precondition);
 
-    chooseVariants();
+    chooseVariants(context, instance, result);
     return std::move(result);
   }
 
@@ -141,35 +138,6 @@ private:
                : extent.ceilDiv(side);
   }
 
-  /// Each variant would have its own copy of a global, so a kernel with one has only one variant.
-  void chooseVariants() {
-    std::string symbol = abi::spellInAscii(result.name);
-    std::vector<Condition> facts = alignmentFacts();
-    llvm::erase_if(facts, [&](const Condition &fact) {
-      return llvm::any_of(result.requirements,
-                          [&](const Condition &required) { return implies(required, fact); });
-    });
-    if (instance.entry.isAligned)
-      for (Condition &fact : std::exchange(facts, {})) {
-        fact.reason = "`#[entry(aligned)]`";
-        result.requirements.push_back(std::move(fact));
-      }
-    if (!facts.empty() && !instance.usesGlobals)
-      result.variants.push_back({symbol + "__aligned", 32, facts});
-    result.variants.push_back({symbol, facts.empty() ? 32U : 64U});
-  }
-
-  static bool implies(const Condition &known, const Condition &wanted) {
-    auto constant = llvm::dyn_cast<mlir::AffineConstantExpr>(known.right);
-    if (known.left != wanted.left || !constant ||
-        (known.relation != wanted.relation && known.relation != Relation::Equal))
-      return false;
-    int64_t limit = llvm::cast<mlir::AffineConstantExpr>(wanted.right).getValue();
-    return wanted.relation == Relation::MultipleOf ? constant.getValue() % limit == 0
-           : wanted.relation == Relation::AtMost   ? constant.getValue() <= limit
-                                                   : constant.getValue() == limit;
-  }
-
   AffineExpr expression(Term term) const {
     if (term->is(TermKind::Int))
       return number(term->value);
@@ -209,34 +177,6 @@ private:
                                                 : Relation::AtMost;
     result.requirements.push_back(
         {left, relation, right, "a precondition", position(precondition.span)});
-  }
-
-  /// Every tensor's rows are dense, aligned, and a whole number of the widest accesses long.
-  std::vector<Condition> alignmentFacts() const {
-    std::vector<Condition> facts;
-    for (auto [index, each] : llvm::enumerate(slots)) {
-      const abi::Parameter &parameter = result.parameters[each.parameter];
-      if (parameter.kind == abi::Parameter::Kind::Scalar)
-        continue;
-      auto assume = [&](Relation relation, int64_t value) {
-        facts.push_back({mlir::getAffineSymbolExpr(index, &context), relation, number(value),
-                         "the aligned variant", parameter.position});
-      };
-      int64_t unit = alignmentBytes * 8 / info(parameter.element).bits;
-      bool isLast = each.axis + 1 == parameter.shape.size();
-      if (each.kind == abi::Slot::Kind::Address) {
-        assume(Relation::MultipleOf, alignmentBytes);
-      } else if (each.kind == abi::Slot::Kind::Extent) {
-        if (isLast && (parameter.isMutable || parameter.shape.back() == abi::dynamicExtent))
-          assume(Relation::MultipleOf, unit);
-      } else if (isLast) {
-        assume(Relation::Equal, 1);
-      } else {
-        assume(Relation::MultipleOf, unit);
-        assume(Relation::AtMost, INT32_MAX);
-      }
-    }
-    return facts;
   }
 
   mlir::MLIRContext &context;
