@@ -144,6 +144,8 @@ Values Emitter::builtin(const sema::Op &op) {
     return create<ct::GetTileBlockIdOp>().getResults();
   case Builtin::get_num_tile_blocks:
     return create<ct::GetNumTileBlocksOp>().getResults();
+  case Builtin::foreign:
+    return foreignCall(op);
   case Builtin::retype:
     return {at(0)};
   case Builtin::splat:

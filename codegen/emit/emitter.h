@@ -89,6 +89,9 @@ private:
     return contents(option) ? value(contents(option)) : nullptr;
   }
 
+  // foreign.cpp
+  Values foreignCall(const sema::Op &op);
+
   // combiners.cpp
   Values combine(const sema::Op &op);
   Values applyToTiles(mlir::Block &block, mlir::IRMapping &tiles, ArrayRef<int64_t> shape);
