@@ -1,7 +1,7 @@
 add_subdirectory(toolchain)
 
 tilec_component(tilec_driver
-  SOURCES build.cpp compilation.cpp session.cpp
+  SOURCES build.cpp compilation.cpp session.cpp tile_libraries.cpp
   USES tilec_bytecode tilec_cpu tilec_emit tilec_host tilec_passes tilec_toolchain)
 
 add_subdirectory(run)

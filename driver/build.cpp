@@ -2,6 +2,7 @@
 
 #include "codegen/host/library.h"
 #include "driver/compilation.h"
+#include "driver/tile_libraries.h"
 #include "driver/toolchain/architectures.h"
 #include "driver/toolchain/assembler.h"
 #include "driver/toolchain/linker.h"
@@ -115,7 +116,7 @@ private:
     if (session.hasErrors())
       return std::vector<std::string>();
     return llvm::handleExpected(
-        toolchain::assemble(tileiras, jobs, {options.jobs}),
+        assembleAndLink(session, *compilation, tileiras, symbols, jobs, {options.jobs}),
         [] { return std::vector<std::string>(); },
         [&](const toolchain::AssemblyError &failure) {
           const sema::Instance *owner = owners[failure.job / options.architectures.size()];

@@ -108,6 +108,31 @@ std::optional<std::string> Compilation::bytecode(bool withDebugInfo, StringRef s
   return bytecode::write(*state->only(symbol), state->version, withDebugInfo);
 }
 
+std::vector<ForeignCall> Compilation::foreignCalls(StringRef symbol) const {
+  std::vector<ForeignCall> calls;
+  for (ct::EntryOp entry : state->module->getOps<ct::EntryOp>())
+    if (symbol.empty() || entry.getSymName() == symbol)
+      entry.walk([&](ct::PreviewCallOp call) {
+        calls.push_back({call.getCallee().str(), state->spanOf(call.getLoc())});
+      });
+  return calls;
+}
+
+std::string Compilation::bytecodeWithFirstCalls(size_t count, StringRef symbol) const {
+  mlir::OwningOpRef<ct::ModuleOp> part = state->only(symbol);
+  size_t seen = 0;
+  part->walk([&](ct::PreviewCallOp call) {
+    if (seen++ < count)
+      return;
+    // Each result is the new value of an operand.
+    for (mlir::Value result : call.getResults())
+      result.replaceAllUsesWith(*llvm::find_if(
+          call.getArgs(), [&](mlir::Value each) { return each.getType() == result.getType(); }));
+    call.erase();
+  });
+  return bytecode::write(*part, state->version, /*withDebugInfo=*/false).value_or("");
+}
+
 std::optional<std::string> Compilation::cpuObject(StringRef prefix, CpuCode code,
                                                   StringRef symbol) const {
   using Machine = cpu::Options::Machine;

@@ -19,6 +19,11 @@ inline constexpr llvm::VersionTuple newestBytecode(13, 5);
 
 enum class CpuCode : uint8_t { Portable, ForThisMachine, Sanitized };
 
+struct ForeignCall {
+  std::string name;
+  Span span;
+};
+
 /// What goes wrong is reported to the session.
 class Compilation {
 public:
@@ -30,6 +35,9 @@ public:
   /// The whole module, or only the variant with this symbol.
   std::string text(StringRef symbol = "") const;
   std::optional<std::string> bytecode(bool withDebugInfo, StringRef symbol = "") const;
+  std::vector<ForeignCall> foreignCalls(StringRef symbol) const;
+  /// Bytecode in which only the first `count` of those calls are made, to find one that fails.
+  std::string bytecodeWithFirstCalls(size_t count, StringRef symbol) const;
   /// An object file that defines `prefix` + the symbol of each of those variants.
   std::optional<std::string> cpuObject(StringRef prefix, CpuCode code, StringRef symbol = "") const;
   /// Every op of the dialect by name, and whether the module has it.

@@ -60,6 +60,12 @@ void addSourceOptions(CLI::App &command, SourceOptions &options) {
             "How to print errors");
 }
 
+void addLibraryOption(CLI::App &command, SourceOptions &options) {
+  command.add_option("-l", options.tileLibraries, "A tile library, for `#[foreign]` functions")
+      ->type_name("TILELIB")
+      ->allow_extra_args(false);
+}
+
 void addAssemblerOption(CLI::App &command, std::string &path) {
   command.add_option("--tileiras", path, "NVIDIA's assembler, or its folder")->type_name("PATH");
 }
@@ -167,12 +173,14 @@ int dispatch(std::vector<std::string> arguments) {
 
   CLI::App &building = *app.add_subcommand("build", "Compile a file's kernels");
   addSourceOptions(building, source);
+  addLibraryOption(building, source);
   addBuildOptions(building, options);
   CLI::App &checking = *app.add_subcommand("check", "Report mistakes, and build nothing");
   checking.add_option("files", files, ".tile or .rs files")->type_name("FILE")->required();
   addSourceOptions(checking, source);
   CLI::App &running = *app.add_subcommand("run", "Run one kernel on arrays from files");
   addSourceOptions(running, source);
+  addLibraryOption(running, source);
   addRunOptions(running, source, runOptions);
   CLI::App &doctor = *app.add_subcommand(
       "doctor", "Say which tools were found, and what to do about those that were not");

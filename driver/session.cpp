@@ -73,6 +73,7 @@ std::vector<std::string> Session::inputs() const {
   for (const SourceFile &file : sources.all())
     if (!file.isLibrary && file.path != sema::instanceSourceName)
       paths.push_back(file.path);
+  llvm::append_range(paths, options.tileLibraries);
   return paths;
 }
 

@@ -12,6 +12,7 @@ enum ExitStatus : int { Success = 0, InputError = 1, UsageError = 2, CompilerBug
 struct SourceOptions {
   std::vector<std::string> instances;
   std::vector<std::string> includeFolders;
+  std::vector<std::string> tileLibraries;
   MessageFormat format = MessageFormat::Human;
 };
 

@@ -1,7 +1,7 @@
 #include "driver/run/executable.h"
 
 #include "codegen/host/library.h"
-#include "driver/toolchain/assembler.h"
+#include "driver/tile_libraries.h"
 #include "runtime/cpu/cpu.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
@@ -129,8 +129,9 @@ struct Executable::State {
     std::optional<std::string> bytecode = compilation->bytecode(/*withDebugInfo=*/true, symbol);
     if (!bytecode)
       return llvm::make_error<AlreadyReported>();
-    Expected<std::vector<std::string>> cubins = toolchain::assemble(
-        options.tileiras, {{*bytecode, architecture, toolchain::DebugInfo::Lines}});
+    Expected<std::vector<std::string>> cubins =
+        assembleAndLink(session, *compilation, options.tileiras, {symbol},
+                        {{*bytecode, architecture, toolchain::DebugInfo::Lines}});
     if (!cubins)
       return cubins.takeError();
     code.cubin = std::move(cubins->front());
@@ -160,6 +161,7 @@ struct Executable::State {
     return status;
   }
 
+  Session &session;
   ExecutableOptions options;
   std::string architecture;
   std::optional<Compilation> compilation;
@@ -174,7 +176,7 @@ Executable &Executable::operator=(Executable &&) noexcept = default;
 Executable::~Executable() = default;
 
 Expected<Executable> Executable::load(Session &session, const ExecutableOptions &options) {
-  auto state = std::make_unique<State>(options);
+  auto state = std::make_unique<State>(session, options);
   Expected<llvm::VersionTuple> version = state->findTools();
   if (!version)
     return version.takeError();

@@ -44,6 +44,10 @@ Command assemblyCommand(StringRef tileiras, const AssemblyJob &job, const std::s
     command.emplace_back("--lineinfo");
   if (job.debugInfo == DebugInfo::Full)
     command.insert(command.end(), {"--device-debug", "--opt-level=0"});
+  if (!job.libraries.empty())
+    command.emplace_back("--preview=simt");
+  for (const std::string &library : job.libraries)
+    command.insert(command.end(), {"-l", library});
   return command;
 }
 
@@ -127,9 +131,9 @@ assemble(StringRef tileiras, llvm::ArrayRef<AssemblyJob> jobs, AssemblyOptions o
     commands.push_back(assemblyCommand(tileiras, job, std::to_string(index)));
   }
   const auto fail = [&](size_t index, const std::string &text) {
-    const bool wasInterrupted = DeferredInterrupts().isPending();
-    return llvm::make_error<AssemblyError>(
-        index, text, wasInterrupted ? "" : saveReproducer(tileiras, jobs[index]));
+    const bool saves = options.savesReproducer && !DeferredInterrupts().isPending();
+    return llvm::make_error<AssemblyError>(index, text,
+                                           saves ? saveReproducer(tileiras, jobs[index]) : "");
   };
   const unsigned parallelism = options.parallelism != 0
                                    ? options.parallelism

@@ -27,11 +27,13 @@ struct AssemblyJob {
   llvm::StringRef bytecode;
   std::string architecture;
   DebugInfo debugInfo = DebugInfo::None;
+  llvm::ArrayRef<std::string> libraries; // absolute paths of tile libraries
 };
 
 struct AssemblyOptions {
   unsigned parallelism = 0;            // zero means one job for each core
   std::chrono::seconds timeLimit{120}; // for each job
+  bool savesReproducer = true;
 };
 
 /// tileiras failed, crashed or hung. Its text gives tileiras's own words and the reproducer.
