@@ -51,6 +51,38 @@ std::string print(const Instance &instance, AffineExpr expression, Binding conte
   return context == Binding::Atom ? "(" + text + ")" : text;
 }
 
+void collectTerms(AffineExpr sum, llvm::SmallVectorImpl<AffineExpr> &terms) {
+  if (sum.getKind() != AffineExprKind::Add)
+    return terms.push_back(sum);
+  collectTerms(llvm::cast<mlir::AffineBinaryOpExpr>(sum).getLHS(), terms);
+  collectTerms(llvm::cast<mlir::AffineBinaryOpExpr>(sum).getRHS(), terms);
+}
+
+/// What the term tests, if it is a waiver.
+AffineExpr matchWaiver(AffineExpr term) {
+  auto binary = llvm::dyn_cast<mlir::AffineBinaryOpExpr>(term);
+  if (term.getKind() == AffineExprKind::Mul)
+    return matchWaiver(binary.getLHS());
+  return term.getKind() == AffineExprKind::FloorDiv && binary.getRHS() == waiverDivisor
+             ? binary.getLHS()
+             : AffineExpr();
+}
+
+/// `sum < 0`, with no minus sign.
+std::string printIsNegative(const Instance &instance, AffineExpr sum) {
+  llvm::SmallVector<AffineExpr> terms;
+  collectTerms(sum, terms);
+  const bool isInclusive = terms.size() > 2 && terms.back() == -1;
+  terms.pop_back_n(isInclusive ? 1 : 0);
+  AffineExpr left = sum * 0, right = left;
+  for (AffineExpr term : terms)
+    if (isNegated(term))
+      right = right - term;
+    else
+      left = left + term;
+  return toString(instance, left) + (isInclusive ? " <= " : " < ") + toString(instance, right);
+}
+
 } // namespace
 
 std::string toString(const SourcePosition &position) {
@@ -83,9 +115,18 @@ std::string toString(const Instance &instance, const Condition &condition) {
   if (condition.relation == Condition::Relation::MultipleOf)
     return print(instance, condition.left, Binding::Product) + " % " +
            print(instance, condition.right, Binding::Atom) + " == 0";
-  return toString(instance, condition.left) +
+  llvm::SmallVector<AffineExpr> terms;
+  collectTerms(condition.left, terms);
+  AffineExpr left = condition.left * 0;
+  std::string waivers;
+  for (AffineExpr term : terms)
+    if (AffineExpr test = matchWaiver(term))
+      waivers += " || " + printIsNegative(instance, test);
+    else
+      left = left + term;
+  return toString(instance, left) +
          (condition.relation == Condition::Relation::Equal ? " == " : " <= ") +
-         toString(instance, condition.right);
+         toString(instance, condition.right) + waivers;
 }
 
 std::string spellInAscii(llvm::StringRef name) {

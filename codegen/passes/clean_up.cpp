@@ -143,11 +143,27 @@ private:
       if (isa<ct::ForOp>(op))
         op->getResult(index).replaceAllUsesWith(init);
     }
+    mergeEqualTokens(op, continues);
     for (OpResult result : op->getResults()) {
       auto given = llvm::map_to_vector(
           exits, [&](Operation *exit) { return exit->getOperand(result.getResultNumber()); });
       if (!given.empty() && llvm::all_equal(given) && isDefinedOutside(given.front(), op))
         result.replaceAllUsesWith(given.front());
+    }
+  }
+
+  /// A chain enters a loop as two tokens, side by side, which are often the same.
+  void mergeEqualTokens(Operation *op, ArrayRef<Operation *> continues) {
+    Block::BlockArgListType carries = getCarries(op);
+    for (size_t index = 1; index < carries.size(); ++index) {
+      auto repeats = [&](ValueRange values) { return values[index] == values[index - 1]; };
+      if (!isa<ct::TokenType>(carries[index].getType()) || !repeats(OperandRange(getInits(op))) ||
+          !llvm::all_of(continues, [&](Operation *exit) { return repeats(exit->getOperands()); }))
+        continue;
+      needsAnotherWalk |= !carries[index].use_empty();
+      carries[index].replaceAllUsesWith(carries[index - 1]);
+      if (isa<ct::ForOp>(op))
+        op->getResult(index).replaceAllUsesWith(op->getResult(index - 1));
     }
   }
 

@@ -2,11 +2,12 @@
 // machine's value only once they are proved to fit its type.
 #include "codegen/passes/facts.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using namespace mlir;
 
 namespace tilec::passes {
 
-using ct::ComparisonPredicate;
 using ct::Signedness;
 
 /// Tile IR's limit on each side of the grid.
@@ -39,7 +40,8 @@ Facts::Facts(ct::EntryOp entry, const abi::Instance &instance, const abi::Varian
   for (auto [index, slot] : llvm::enumerate(layout)) {
     slots.emplace_back();
     if (std::optional<Range> range = getSlotRange(slot, instance.parameters[slot.parameter])) {
-      slots.back() = add({Atom::Launch, *range, 0, 0, getAffineSymbolExpr(index, context)});
+      slots.back() =
+          add({.kind = Atom::Launch, .range = *range, .leaf = getAffineSymbolExpr(index, context)});
       wrapping[entry.getBody()->getArgument(index)] = *slots.back();
     }
   }
@@ -47,11 +49,9 @@ Facts::Facts(ct::EntryOp entry, const abi::Instance &instance, const abi::Varian
     std::optional<Linear> side =
         instance.grid.empty() ? std::nullopt : fromAffine(instance.grid[axis]);
     grid[axis] = side ? *side
-                      : add({Atom::Launch,
-                             {Integer(1), Integer(largestGrid)},
-                             0,
-                             0,
-                             getAffineDimExpr(axis, context)});
+                      : add({.kind = Atom::Launch,
+                             .range = {Integer(1), Integer(largestGrid)},
+                             .leaf = getAffineDimExpr(axis, context)});
     if (grid[axis] != 1)
       blockId[axis] = add({Atom::Sweep, {Integer(0), Integer(largestGrid - 1)}, 0, grid[axis] - 1});
     assume(grid[axis] - 1 - blockId[axis]);
@@ -81,11 +81,11 @@ std::optional<Linear> Facts::fromAffine(AffineExpr expression) {
   std::optional<Linear> a = fromAffine(binary.getLHS()), b = fromAffine(binary.getRHS());
   if (a && b && expression.getKind() == AffineExprKind::Add)
     return *a + *b;
+  if (a && b && expression.getKind() == AffineExprKind::Mul)
+    return multiply(*a, *b);
   if (!a || !b || !b->isConstant())
     return std::nullopt;
   switch (expression.getKind()) {
-  case AffineExprKind::Mul:
-    return *a * b->constant;
   case AffineExprKind::FloorDiv:
     return floorDivide(*a, b->constant);
   case AffineExprKind::CeilDiv:
@@ -111,25 +111,45 @@ void Facts::assumeAtLaunch(const abi::Condition &condition) {
 }
 
 Linear Facts::getOpaque(Value value) {
-  auto [entry, isNew] = opaque.try_emplace(value);
-  if (isNew)
-    entry->second = add({Atom::Opaque, getTypeRange(value)});
-  return entry->second;
+  return add({Atom::Opaque, getTypeRange(value), 0, 0, value.getAsOpaquePointer()});
 }
 
 Linear Facts::getUnwrapped(Value value) {
+  constexpr unsigned depthLimit = 128, choiceLimit = 12, termLimit = 8;
   if (auto *known = wrapping.find(value); known != wrapping.end())
     return known->second;
+  if (depth == 0)
+    choicesLeft = choiceLimit;
+  llvm::SaveAndRestore deeper(depth, depth + 1);
   auto result = dyn_cast<OpResult>(value);
-  std::optional<Linear> described = result ? describe(result) : std::nullopt;
-  return wrapping[value] = described ? *described : getOpaque(value);
+  std::optional<Linear> described = result && depth < depthLimit ? describe(result) : std::nullopt;
+  if (!described || described->terms.size() > termLimit ||
+      llvm::any_of(described->terms, [](auto &term) { return abs(term.factor) > INT64_MAX; }))
+    described = getOpaque(value);
+  return wrapping[value] = *described;
 }
 
 Linear Facts::getValue(Value value) {
   Linear unwrapped = getUnwrapped(value);
   auto [low, high] = getTypeRange(value);
-  bool fits = prove(Linear(high) - unwrapped) && prove(unwrapped - Linear(low));
-  return fits ? unwrapped : getOpaque(value);
+  bool isLowEnough = prove(Linear(high) - unwrapped), isHighEnough = prove(unwrapped - Linear(low));
+  if (isLowEnough && isHighEnough)
+    return unwrapped;
+  // What can leave the range on one side only wraps towards the other.
+  Linear wrapped = getOpaque(value);
+  if (isLowEnough || isHighEnough)
+    assumeLimit(isHighEnough ? unwrapped - wrapped : wrapped - unwrapped);
+  return wrapped;
+}
+
+std::optional<Linear> Facts::getValue(Value value, Signedness sign) {
+  if (sign == Signedness::Signed)
+    return getValue(value);
+  Linear unwrapped = getUnwrapped(value);
+  if (prove(unwrapped) && prove(Linear(getTypeRange(value).high * 2 + 1) - unwrapped))
+    return unwrapped;
+  Linear asSigned = getValue(value);
+  return prove(asSigned) ? std::optional(asSigned) : std::nullopt;
 }
 
 Linear Facts::getExtent(const Axis &axis) {
@@ -137,19 +157,17 @@ Linear Facts::getExtent(const Axis &axis) {
 }
 
 std::optional<std::pair<Linear, Linear>> Facts::getOperands(Operation *op, Signedness sign) {
-  Linear a = getValue(op->getOperand(0)), b = getValue(op->getOperand(1));
-  if (sign == Signedness::Unsigned && !(prove(a) && prove(b)))
-    return std::nullopt;
-  return std::pair(a, b);
+  std::optional<Linear> a = getValue(op->getOperand(0), sign);
+  std::optional<Linear> b = a ? getValue(op->getOperand(1), sign) : std::nullopt;
+  return b ? std::optional(std::pair(*a, *b)) : std::nullopt;
 }
 
 Linear Facts::addBetween(Value value, const Linear &low, const Linear &high) {
-  Range type = getTypeRange(value);
-  Linear self =
-      add({Atom::Between,
-           {std::max(type.low, getRange(low).low), std::min(type.high, getRange(high).high)},
-           low,
-           high});
+  Linear self = add({Atom::Between,
+                     {getRange(low).low, getRange(high).high},
+                     low,
+                     high,
+                     value.getAsOpaquePointer()});
   assume(self - low);
   assume(high - self);
   return self;
@@ -160,59 +178,151 @@ std::optional<Linear> Facts::describeDivision(ct::DivIOp op) {
   if (!operands || !prove(operands->second - 1))
     return std::nullopt;
   auto [a, b] = *operands;
-  Linear quotient = getOpaque(op);
+  bool roundsUp = op.getRoundingMode() == ct::RoundingMode::POSITIVE_INF;
   if (!b.isConstant()) {
-    if (prove(a)) {
-      assume(quotient);
-      assume(a - quotient);
-    }
+    if (!prove(a))
+      return std::nullopt;
+    Linear quotient =
+        add({Atom::Ratio, {Integer(0), getRange(a).high}, roundsUp ? a + b - 1 : a, b});
+    assume(a - quotient);
     return quotient;
   }
-  if (op.getRoundingMode() == ct::RoundingMode::POSITIVE_INF)
+  if (roundsUp)
     return ceilDivide(a, b.constant);
   if (op.getRoundingMode() == ct::RoundingMode::NEGATIVE_INF || prove(a))
     return floorDivide(a, b.constant);
-  assume(quotient - floorDivide(a, b.constant));
-  assume(ceilDivide(a, b.constant) - quotient);
-  return quotient;
+  return choose(Atom::Either, floorDivide(a, b.constant), ceilDivide(a, b.constant),
+                {{{a}, {-1 - a}}});
 }
 
 std::optional<Linear> Facts::describeRemainder(ct::RemIOp op) {
-  Linear a = getValue(op.getLhs()), b = getValue(op.getRhs());
-  bool isSigned = op.getSignedness() == Signedness::Signed, isNatural = prove(a);
-  if (!prove(b - 1))
-    return isNatural ? std::optional(addBetween(op, 0, a)) : std::nullopt;
+  std::optional<Linear> a = getValue(op.getLhs(), op.getSignedness());
+  std::optional<Linear> b = getValue(op.getRhs(), op.getSignedness());
+  bool isNatural = a && prove(*a);
+  if (!b || !prove(*b - 1))
+    return isNatural ? std::optional(addBetween(op, 0, *a)) : std::nullopt;
+  if (!isNatural && op.getSignedness() == Signedness::Signed) {
+    // Not `Between`: asking a launch to rule out the negative values would rule out every launch.
+    Linear remainder = getOpaque(op);
+    assume(remainder + *b - 1);
+    assume(*b - 1 - remainder);
+    return remainder;
+  }
   if (!isNatural)
-    return addBetween(op, isSigned ? 1 - b : 0, b - 1);
-  Linear remainder = addBetween(op, 0, b - 1);
-  assume(a - remainder);
-  if (b.isConstant()) {
-    Linear exact = a - floorDivide(a, b.constant) * b.constant;
-    assume(remainder - exact);
-    assume(exact - remainder);
+    return addBetween(op, 0, *b - 1);
+  std::optional<Linear> exact;
+  if (b->isConstant())
+    exact = *a - floorDivide(*a, b->constant) * b->constant;
+  if (exact && isFixedByLaunch(*exact))
+    return exact;
+  Linear remainder = addBetween(op, 0, *b - 1);
+  assumeLimit(*a - remainder);
+  if (exact) {
+    assume(remainder - *exact);
+    assume(*exact - remainder);
   }
   return remainder;
 }
 
+std::optional<Linear> Facts::describeShift(Operation *op) {
+  Value result = op->getResult(0);
+  Linear amount = getValue(op->getOperand(1));
+  auto [least, most] = getRange(amount);
+  if (least < 0 || most >= std::min(getElementTypeOrSelf(result).getIntOrFloatBitWidth(), 63U))
+    return std::nullopt;
+  Integer small(int64_t(1) << int64_t(least)), large(int64_t(1) << int64_t(most));
+  auto right = dyn_cast<ct::ShRIOp>(op);
+  std::optional<Linear> a =
+      right ? getValue(right.getLhs(), right.getSignedness()) : getUnwrapped(op->getOperand(0));
+  if (!a)
+    return addBetween(result, 0, Linear((getTypeRange(result).high * 2 + 1) / small));
+  if (least == most)
+    return right ? floorDivide(*a, small) : *a * small;
+  if (!prove(*a))
+    return std::nullopt;
+  return right ? addBetween(result, floorDivide(*a, large), floorDivide(*a, small))
+               : addBetween(result, *a * small, *a * large);
+}
+
 std::optional<Linear> Facts::describeBits(Operation *op) {
   Value result = op->getResult(0);
-  Linear b = getValue(op->getOperand(1));
-  if (isa<ct::ShLIOp, ct::ShRIOp>(op)) {
-    if (!b.isConstant() || b.constant < 0 ||
-        b.constant >= getElementTypeOrSelf(result).getIntOrFloatBitWidth() - 1)
-      return std::nullopt;
-    Integer scale(int64_t(1) << int64_t(b.constant));
-    if (isa<ct::ShLIOp>(op))
-      return getUnwrapped(op->getOperand(0)) * scale;
-    auto operands = getOperands(op, cast<ct::ShRIOp>(op).getSignedness());
-    return operands ? std::optional(floorDivide(operands->first, scale)) : std::nullopt;
+  Linear a = getValue(op->getOperand(0)), b = getValue(op->getOperand(1));
+  bool areNatural = prove(a) && prove(b);
+  if (areNatural ? getRange(a).high < getRange(b).high : !prove(b))
+    std::swap(a, b);
+  if (isa<ct::AndIOp>(op) && prove(b)) {
+    Linear masked = addBetween(result, 0, b);
+    if (areNatural)
+      assumeLimit(a - masked);
+    return masked;
   }
-  Linear a = getValue(op->getOperand(0));
-  if (isa<ct::AndIOp>(op) && (prove(b) || prove(a)))
-    return addBetween(result, 0, prove(b) ? b : a);
-  if (prove(a) && prove(b)) // `or` and `xor` are at most the sum
-    return addBetween(result, 0, a + b);
-  return std::nullopt;
+  if (!areNatural)
+    return std::nullopt;
+  // `or` and `xor` change only the bits that the smaller operand can have.
+  Integer block(1);
+  while (block <= std::min(getRange(b).high, getTypeRange(result).high))
+    block *= 2;
+  Linear start = floorDivide(a, block) * block;
+  Linear changed = addBetween(result, start, start + Linear(block - 1));
+  assumeLimit(a + b - changed);
+  return changed;
+}
+
+std::optional<Linear> Facts::describeChoice(OpResult result) {
+  std::optional<Choice> choice = Choice::match(result);
+  if (!choice || choicesLeft == 0)
+    return std::nullopt;
+  --choicesLeft;
+  constexpr size_t rowLimit = 12;
+  std::array<Linear, 2> values;
+  std::array<std::vector<Linear>, 2> when;
+  for (unsigned side : {0, 1}) {
+    Scope scope(*this);
+    size_t before = countAssumptions();
+    assumeCondition(choice->test, side == 0);
+    values[side] = getValue(choice->values[side]);
+    when[side] = getAssumptionsSince(before);
+    when[side].resize(std::min(when[side].size(), rowLimit));
+  }
+  Linear chosen = add({Atom::Either,
+                       {std::min(getRange(values[0]).low, getRange(values[1]).low),
+                        std::max(getRange(values[0]).high, getRange(values[1]).high)},
+                       values[0],
+                       values[1],
+                       result.getAsOpaquePointer(),
+                       std::move(when)});
+  // Each side was read as signed, which its range alone may not show.
+  auto [low, high] = getTypeRange(result);
+  assume(chosen - Linear(low));
+  assume(Linear(high) - chosen);
+  return chosen;
+}
+
+std::optional<Linear> Facts::describeExtremum(Operation *op, Signedness sign) {
+  auto operands = getOperands(op, sign);
+  if (!operands)
+    return std::nullopt;
+  auto [a, b] = *operands;
+  bool isMin = isa<ct::MinIOp>(op);
+  if (prove(b - a))
+    return isMin ? a : b;
+  if (prove(a - b))
+    return isMin ? b : a;
+  return choose(isMin ? Atom::Min : Atom::Max, a, b);
+}
+
+/// Positions change, so only what is the same at all of them keeps its expression.
+std::optional<Linear> Facts::describeRearranged(Operation *op) {
+  Value source = op->getOperand(0);
+  if (cast<ct::TileType>(source.getType()).getNumElements() == 1)
+    return getUnwrapped(source);
+  std::optional<Spread> spread = Spread::match(source);
+  if (!spread)
+    return std::nullopt;
+  Linear sum = addBetween(op->getResult(0), spread->low, spread->high);
+  for (auto [scalar, factor] : spread->terms)
+    sum = sum + getUnwrapped(scalar) * Integer(factor);
+  return sum;
 }
 
 Linear Facts::describeAssumption(ct::AssumeOp op) {
@@ -258,122 +368,29 @@ std::optional<Linear> Facts::describe(OpResult result) {
         Linear last = op.getType().getNumElements() - 1;
         return last.constant <= getTypeRange(op).high ? addBetween(op, 0, last) : Described();
       })
-      // Positions change, so only a tile of one element keeps its expression.
-      .Case<ct::ReshapeOp, ct::BroadcastOp>([&](auto op) -> Described {
-        return op.getSource().getType().getNumElements() == 1 ? operand(0) : Described();
-      })
+      .Case<ct::ReshapeOp, ct::BroadcastOp>([&](auto op) { return describeRearranged(op); })
       .Case([&](ct::AddIOp) { return operand(0) + operand(1); })
       .Case([&](ct::SubIOp) { return operand(0) - operand(1); })
       .Case([&](ct::NegIOp) { return 0 - operand(0); })
       .Case([&](ct::TruncIOp) { return operand(0); })
-      .Case([&](ct::MulIOp) -> Described {
-        Linear a = operand(0), b = operand(1);
-        if (a.isConstant())
-          std::swap(a, b);
-        return b.isConstant() ? a * b.constant : Described();
-      })
-      .Case([&](ct::ExtIOp op) -> Described {
+      .Case([&](ct::MulIOp) { return multiply(operand(0), operand(1)); })
+      .Case([&](ct::AbsIOp op) {
         Linear source = getValue(op.getSource());
-        if (op.getSignedness() == Signedness::Signed || prove(source))
-          return source;
-        return addBetween(op, 0, Linear(getTypeRange(op.getSource()).high * 2 + 1));
+        return choose(Atom::Max, source, 0 - source);
       })
-      .Case<ct::MinIOp, ct::MaxIOp>([&](auto op) -> Described {
-        auto operands = getOperands(op, op.getSignedness());
-        Atom::Kind kind = isa<ct::MinIOp>(op) ? Atom::Min : Atom::Max;
-        return operands ? choose(kind, operands->first, operands->second) : Described();
+      .Case([&](ct::ExtIOp op) {
+        std::optional<Linear> source = getValue(op.getSource(), op.getSignedness());
+        return source ? *source
+                      : addBetween(op, 0, Linear(getTypeRange(op.getSource()).high * 2 + 1));
       })
-      .Case([&](ct::SelectOp op) {
-        return choose(Atom::Either, getValue(op.getIfTrue()), getValue(op.getIfFalse()));
-      })
+      .Case<ct::MinIOp, ct::MaxIOp>(
+          [&](auto op) { return describeExtremum(op, op.getSignedness()); })
+      .Case<ct::SelectOp, ct::IfOp>([&](auto) { return describeChoice(result); })
       .Case([&](ct::DivIOp op) { return describeDivision(op); })
       .Case([&](ct::RemIOp op) { return describeRemainder(op); })
-      .Case<ct::AndIOp, ct::OrIOp, ct::XOrIOp, ct::ShLIOp, ct::ShRIOp>(
-          [&](Operation *op) { return describeBits(op); })
+      .Case<ct::ShLIOp, ct::ShRIOp>([&](Operation *op) { return describeShift(op); })
+      .Case<ct::AndIOp, ct::OrIOp, ct::XOrIOp>([&](Operation *op) { return describeBits(op); })
       .Default(std::nullopt);
-}
-
-void Facts::assumeComparison(ct::CmpIOp comparison, bool holds) {
-  Linear a = getValue(comparison.getLhs()), b = getValue(comparison.getRhs());
-  ComparisonPredicate predicate = comparison.getPredicate();
-  if (predicate == ComparisonPredicate::EQUAL || predicate == ComparisonPredicate::NOT_EQUAL) {
-    bool areEqual = holds == (predicate == ComparisonPredicate::EQUAL);
-    for (const Linear &difference : {a - b, b - a})
-      if (areEqual)
-        assume(difference);
-      else if (prove(difference))
-        assume(difference - 1);
-      else
-        assumeNonZero(difference);
-    return;
-  }
-  bool isLess = predicate == ComparisonPredicate::LESS_THAN ||
-                predicate == ComparisonPredicate::LESS_THAN_OR_EQUAL;
-  bool isStrict = holds == (predicate == ComparisonPredicate::LESS_THAN ||
-                            predicate == ComparisonPredicate::GREATER_THAN);
-  if (isLess != holds)
-    std::swap(a, b);
-  if (comparison.getSignedness() == Signedness::Unsigned) {
-    if (!prove(b))
-      return;
-    assume(a);
-  }
-  assume(b - a - (isStrict ? 1 : 0));
-}
-
-void Facts::assumeCondition(Value condition, bool holds) {
-  Operation *op = condition.getDefiningOp();
-  auto isKnown = [](Value value, bool truth) {
-    std::optional<APInt> constant = ct::matchInteger(value);
-    return constant && constant->getBoolValue() == truth;
-  };
-  // `a && b` and `a || b` are choices in which one side is a constant.
-  auto assumeChoice = [&](Value test, Value ifTrue, Value ifFalse) {
-    bool tookTrue = isKnown(ifFalse, !holds);
-    if (tookTrue || isKnown(ifTrue, !holds)) {
-      assumeCondition(test, tookTrue);
-      assumeCondition(tookTrue ? ifTrue : ifFalse, holds);
-    }
-  };
-  if (auto comparison = dyn_cast_if_present<ct::CmpIOp>(op)) {
-    assumeComparison(comparison, holds);
-  } else if (holds ? isa_and_present<ct::AndIOp>(op) : isa_and_present<ct::OrIOp>(op)) {
-    for (Value operand : op->getOperands())
-      assumeCondition(operand, holds);
-  } else if (isa_and_present<ct::XOrIOp>(op) && isKnown(op->getOperand(1), true)) {
-    assumeCondition(op->getOperand(0), !holds);
-  } else if (auto select = dyn_cast_if_present<ct::SelectOp>(op)) {
-    assumeChoice(select.getCondition(), select.getIfTrue(), select.getIfFalse());
-  } else if (auto branch = dyn_cast_if_present<ct::IfOp>(op); branch && !mayEscape(branch)) {
-    unsigned number = cast<OpResult>(condition).getResultNumber();
-    assumeChoice(branch.getCondition(), branch.getThenBlock()->back().getOperand(number),
-                 branch.getElseBlock()->back().getOperand(number));
-  }
-}
-
-std::optional<Linear> Facts::getSlack(ct::ForOp loop) {
-  auto bounds =
-      getOperands(loop, loop.getUnsignedCmp() ? Signedness::Unsigned : Signedness::Signed);
-  return bounds ? std::optional(bounds->second - 1 - bounds->first) : std::nullopt;
-}
-
-void Facts::enterLoop(ct::ForOp loop) {
-  Linear first = getValue(loop.getLowerBound()), step = getValue(loop.getStep());
-  Linear last = getValue(loop.getUpperBound()) - 1;
-  Value counter = loop.getInductionVar();
-  Linear value;
-  if (!step.isConstant() || step.constant < 1) {
-    value = addBetween(counter, first, last);
-  } else if (step == 1) {
-    value = add({Atom::Sweep, {getRange(first).low, getRange(last).high}, first, last});
-  } else {
-    Linear lastTrip = floorDivide(last - first, step.constant);
-    value = first +
-            add({Atom::Sweep, {Integer(0), getRange(lastTrip).high}, 0, lastTrip}) * step.constant;
-  }
-  assume(value - first);
-  assume(last - value);
-  wrapping[counter] = value;
 }
 
 } // namespace tilec::passes

@@ -8,6 +8,12 @@
 
 namespace tilec::passes {
 
+struct Inequalities {
+  llvm::SmallVector<Linear, 2> rows;
+  /// They all hold exactly when the condition does.
+  bool isExact = true;
+};
+
 class Facts : public Prover {
 public:
   /// Starts from the instance's grid and requirements and from the variant's facts.
@@ -29,6 +35,8 @@ public:
 
   /// The value read as signed; for a tile, its element at some one position.
   Linear getValue(mlir::Value value);
+  /// None if it is read as unsigned and nothing is known of its top bit.
+  std::optional<Linear> getValue(mlir::Value value, ct::Signedness sign);
   /// An expression that wraps to the value. If it is within the type's range, the two are equal.
   Linear getUnwrapped(mlir::Value value);
   Linear getExtent(const Axis &axis);
@@ -36,11 +44,21 @@ public:
 
   void assumeNonZero(const Linear &value) { nonZeros.push_back(value); }
   bool isKnownNonZero(const Linear &value) const { return llvm::is_contained(nonZeros, value); }
-  void assumeCondition(mlir::Value condition, bool holds);
+  /// Learns that a condition holds, or does not. The rows, each at least zero, say what follows.
+  Inequalities assumeCondition(mlir::Value condition, bool holds);
+  /// Learns what getting past an `if` says, when one of its branches leaves.
+  void passBranch(ct::IfOp branch);
+  /// The rows, each at least zero, are enough for the comparison to come out so.
+  Inequalities getInequalities(ct::CmpIOp comparison, bool holds);
+  /// Whether the condition, or every element of a mask, surely comes out so.
+  bool proveCondition(mlir::Value condition, bool holds, unsigned levels = 5);
+
   /// An expression that is at least zero exactly when the loop runs, if there is one.
   std::optional<Linear> getSlack(ct::ForOp loop);
-  /// Learns the range of the counter of a loop that has a slack.
+  /// Learns the counter of a loop that has a slack, and the carries that count along with it.
   void enterLoop(ct::ForOp loop);
+  /// Learns which carries never fall below their first value, and which never rise above it.
+  void enterLoop(ct::LoopOp loop);
 
   /// How many of the assumptions hold for every launch, whatever the kernel does.
   size_t countLaunchAssumptions() const { return launchAssumptions; }
@@ -50,16 +68,22 @@ public:
 private:
   std::optional<Linear> fromAffine(mlir::AffineExpr expression);
   void assumeAtLaunch(const abi::Condition &condition);
-  void assumeComparison(ct::CmpIOp comparison, bool holds);
+  void assumeParts(mlir::Value condition, bool holds, Inequalities &found, unsigned &stepsLeft);
+  void narrowChoice(const Linear &value, unsigned levels);
+  std::optional<std::pair<Linear, Linear>> getBounds(ct::ForOp loop);
+  void visitContinues(mlir::Block &block, llvm::function_ref<void(mlir::Operation *)> visit);
 
   Linear getOpaque(mlir::Value value);
-  /// Both operands, unless the op is unsigned and one of them may have its top bit set.
   std::optional<std::pair<Linear, Linear>> getOperands(mlir::Operation *op, ct::Signedness sign);
   Linear addBetween(mlir::Value value, const Linear &low, const Linear &high);
   std::optional<Linear> describe(mlir::OpResult result);
   std::optional<Linear> describeDivision(ct::DivIOp op);
   std::optional<Linear> describeRemainder(ct::RemIOp op);
+  std::optional<Linear> describeShift(mlir::Operation *op);
   std::optional<Linear> describeBits(mlir::Operation *op);
+  std::optional<Linear> describeChoice(mlir::OpResult result);
+  std::optional<Linear> describeExtremum(mlir::Operation *op, ct::Signedness sign);
+  std::optional<Linear> describeRearranged(mlir::Operation *op);
   Linear describeAssumption(ct::AssumeOp op);
   std::optional<Linear> describeConstant(ct::ConstantOp op);
 
@@ -68,7 +92,8 @@ private:
   size_t launchAssumptions = 0;
   std::vector<Linear> nonZeros;
   llvm::MapVector<mlir::Value, Linear> wrapping;
-  llvm::DenseMap<mlir::Value, Linear> opaque;
+  /// Limits on the effort of describing one value.
+  unsigned depth = 0, choicesLeft = 0;
 };
 
 } // namespace tilec::passes

@@ -135,6 +135,10 @@ static Value foldJoin(OpBuilder &builder, ct::JoinTokensOp join) {
   for (Value token : join.getTokens())
     if (!token.getDefiningOp<ct::MakeTokenOp>())
       tokens.insert(token);
+  // A load's token already follows the one that the load waited for.
+  for (Value token : join.getTokens())
+    if (auto load = token.getDefiningOp<ct::LoadViewTkoOp>())
+      tokens.remove(load.getToken());
   if (tokens.size() <= 1)
     return tokens.empty() ? join.getTokens().front() : tokens.front();
   if (tokens.size() == join.getNumOperands())

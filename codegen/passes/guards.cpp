@@ -47,6 +47,14 @@ public:
         else
           place(isBelow(index, count));
       }
+    } else if (auto check = dyn_cast<ct::AssertOp>(guard.op)) {
+      // The library guards what follows by itself.
+      if (!loop || !isIntegerScalar(check.getCondition()) ||
+          !makeAvailable(check.getCondition(), loop))
+        return Placement::InPlace;
+      guardLoop(loop, check.getCondition());
+      check.erase();
+      return Placement::Hoisted;
     } else {
       Value condition = canDivide();
       if (cast<ct::TileType>(condition.getType()).getRank() != 0)

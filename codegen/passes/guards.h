@@ -9,7 +9,7 @@ namespace tilec::passes {
 /// What is left of a check for the kernel to do.
 struct Guard {
   mlir::Operation *op;
-  /// The axes of an access that need it. Empty for a division.
+  /// The axes of an access that need it. Empty for a division or an `assert`.
   llvm::SmallVector<unsigned> axes;
   /// How many `for` loops around the op run it on every iteration.
   unsigned hoistableLoops;

@@ -87,7 +87,7 @@ static unsigned chooseVariable(llvm::ArrayRef<Linear> rows) {
 }
 
 bool isContradictory(std::vector<Linear> given) {
-  constexpr size_t rowLimit = 400;
+  constexpr size_t rowLimit = 200;
   std::vector<Linear> rows, lower, upper;
   for (Linear &row : given)
     if (!addRow(rows, std::move(row)))

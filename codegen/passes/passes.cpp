@@ -5,6 +5,18 @@ using namespace mlir;
 
 namespace tilec::passes {
 
+static void speedUp(ct::EntryOp entry, abi::Instance &instance, abi::Variant &variant,
+                    const Options &options) {
+  // What was checked is now free to leave its loop, which may leave a mask's limit invariant.
+  cleanUp(entry);
+  if (splitLoops(entry, instance, variant)) {
+    cleanUp(entry);
+    // No check is left, but each part knows more of its counter.
+    (void)placeChecks(entry, instance, variant, options);
+  }
+  permuteViews(entry);
+}
+
 FailureOr<CheckReports> optimize(ct::ModuleOp module, abi::Instance &instance,
                                  const Options &options) {
   CheckReports reports;
@@ -17,8 +29,14 @@ FailureOr<CheckReports> optimize(ct::ModuleOp module, abi::Instance &instance,
     if (failed(placed))
       return failure();
     llvm::append_range(reports, *placed);
+    if (!options.checkAllInPlace)
+      speedUp(entry, instance, variant, options);
+    if (options.fastMath)
+      contractMultiplyAdd(entry);
     orderAccesses(entry);
     cleanUp(entry);
+    if (!options.checkAllInPlace)
+      propagateDivisibility(entry);
   }
   return reports;
 }

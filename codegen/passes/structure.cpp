@@ -55,6 +55,11 @@ Operation *changeResults(Operation *op, const BitVector &dropped, TypeRange adde
   return changed;
 }
 
+bool isIntegerScalar(Value value) {
+  auto tile = dyn_cast<ct::TileType>(value.getType());
+  return tile && tile.getRank() == 0 && tile.getElementType().isInteger();
+}
+
 bool takeMark(Operation *op, StringRef mark) {
   if (!op->getInherentAttr(mark).value_or(nullptr))
     return false;
@@ -75,6 +80,71 @@ bool followsCounter(Value index, ct::ForOp loop) {
   if (Operation *op = index.getDefiningOp(); isa_and_present<ct::AddIOp, ct::SubIOp>(op))
     return isDefinedOutside(op->getOperand(1), loop) && followsCounter(op->getOperand(0), loop);
   return index == loop.getInductionVar();
+}
+
+std::optional<Choice> Choice::match(Value value) {
+  if (auto select = value.getDefiningOp<ct::SelectOp>())
+    return Choice{select.getCondition(), {select.getIfTrue(), select.getIfFalse()}};
+  auto branch = value.getDefiningOp<ct::IfOp>();
+  if (!branch || !isa<ct::YieldOp>(branch.getThenBlock()->back()) ||
+      !isa<ct::YieldOp>(branch.getElseBlock()->back()))
+    return std::nullopt;
+  unsigned number = cast<OpResult>(value).getResultNumber();
+  return Choice{branch.getCondition(),
+                {branch.getThenBlock()->back().getOperand(number),
+                 branch.getElseBlock()->back().getOperand(number)}};
+}
+
+Value matchNot(Value condition) {
+  auto flip = condition.getDefiningOp<ct::XOrIOp>();
+  std::optional<APInt> bits = flip ? ct::matchInteger(flip.getRhs()) : std::nullopt;
+  return bits && bits->isAllOnes() ? flip.getLhs() : Value();
+}
+
+/// Adds `factor * value`. Factors stay small, so that no sum of 32-bit terms overflows 64 bits.
+static bool addToSpread(Spread &spread, Value value, int64_t factor, unsigned &stepsLeft) {
+  constexpr int64_t largestFactor = 1 << 24;
+  if (stepsLeft == 0)
+    return false;
+  --stepsLeft;
+  auto addRange = [&](int64_t from, int64_t to) {
+    spread.low += factor * (factor > 0 ? from : to);
+    spread.high += factor * (factor > 0 ? to : from);
+    return true;
+  };
+  if (std::optional<APInt> constant = ct::matchInteger(value);
+      constant && constant->isSignedIntN(32))
+    return addRange(constant->getSExtValue(), constant->getSExtValue());
+  Operation *op = value.getDefiningOp();
+  auto addOperand = [&](unsigned index, int64_t scale) {
+    return addToSpread(spread, op->getOperand(index), factor * scale, stepsLeft);
+  };
+  auto type = cast<ct::TileType>(value.getType());
+  if (isa_and_present<ct::IotaOp>(op))
+    return addRange(0, type.getNumElements() - 1);
+  if (isa_and_present<ct::ReshapeOp, ct::BroadcastOp>(op) &&
+      (type.getRank() != 0 || cast<ct::TileType>(op->getOperand(0).getType()).getRank() == 0))
+    return addOperand(0, 1);
+  if (isa_and_present<ct::AddIOp, ct::SubIOp>(op))
+    return addOperand(0, 1) && addOperand(1, isa<ct::AddIOp>(op) ? 1 : -1);
+  if (isa_and_present<ct::MulIOp>(op))
+    for (unsigned side : {1, 0})
+      if (std::optional<APInt> scale = ct::matchInteger(op->getOperand(side));
+          scale && scale->isSignedIntN(32) &&
+          std::abs(factor * scale->getSExtValue()) <= largestFactor)
+        return addOperand(1 - side, scale->getSExtValue());
+  spread.terms.emplace_back(value, factor);
+  return type.getRank() == 0;
+}
+
+std::optional<Spread> Spread::match(Value value) {
+  Spread spread;
+  unsigned stepsLeft = 48;
+  if (addToSpread(spread, value, 1, stepsLeft))
+    return spread;
+  if (cast<ct::TileType>(value.getType()).getRank() != 0)
+    return std::nullopt;
+  return Spread{{{value, 1}}};
 }
 
 ct::MakeTensorViewOp getTensor(Value view) {

@@ -18,6 +18,8 @@ mlir::Block::BlockArgListType getCarries(mlir::Operation *op);
 mlir::Operation *changeResults(mlir::Operation *op, const llvm::BitVector &dropped,
                                mlir::TypeRange added);
 
+bool isIntegerScalar(mlir::Value value);
+
 /// Removes a mark, and tells whether the op had it.
 bool takeMark(mlir::Operation *op, llvm::StringRef mark);
 
@@ -26,6 +28,27 @@ mlir::Value skipAssumptions(mlir::Value value);
 /// Whether an index is a loop's counter plus or minus something that the loop does not change.
 /// It then differs on each iteration, even if it wraps.
 bool followsCounter(mlir::Value index, ct::ForOp loop);
+
+/// A `select`, or a result of an `if`.
+struct Choice {
+  static std::optional<Choice> match(mlir::Value value);
+
+  mlir::Value test;
+  std::array<mlir::Value, 2> values; // if it holds, and if not
+};
+
+/// The `x` of `!x`, or null.
+mlir::Value matchNot(mlir::Value condition);
+
+/// The integers of a tile as a sum, which wraps to them, of multiples of scalars and a part that
+/// varies with the position between two constants.
+struct Spread {
+  /// None if the tile is made in some other way. A scalar is always at least its own one term.
+  static std::optional<Spread> match(mlir::Value value);
+
+  llvm::SmallVector<std::pair<mlir::Value, int64_t>, 4> terms;
+  int64_t low = 0, high = 0;
+};
 
 /// The op that made the tensor under any view.
 ct::MakeTensorViewOp getTensor(mlir::Value view);

@@ -1,10 +1,10 @@
-// Checks that only compare launch-time values. Symbols number the entry's arguments.
+// Checks that only compare launch-time values.
 // RUN: tilec-opt %s --checks | FileCheck %s
 
 // Every run reaches b's last tile. The plain variant checks too, ahead of the loop.
 // CHECK: // other_tensor_plain: an access to `b`: launcher
 // CHECK-NEXT: // other_tensor: an access to `b`: launcher
-// CHECK-NEXT: // launcher: s1 ceildiv 16 <= s4 ceildiv 16
+// CHECK-NEXT: // launcher: ceil(a.shape[0] / 16) <= ceil(b.shape[0] / 16)
 // CHECK-NOT: // fact
 // CHECK-LABEL: entry @other_tensor(
 // CHECK-NOT: assert
@@ -25,9 +25,9 @@ entry @other_tensor(%a: tile<ptr<f32>>, %an: tile<i32>, %as: tile<i32>, %b: tile
 }
 
 // -----
-// A launch with an empty loop makes no access, so the quotient, then -1, waives the check.
+// A launch with an empty loop makes no access, so it is not refused.
 // CHECK: // zero_trips: an access to `b`: launcher
-// CHECK-NEXT: // launcher: {{.*}}(s1 - 1) floordiv 2147483647{{.*}} <= s4 ceildiv 16
+// CHECK-NEXT: // launcher: grid.x <= ceil(b.shape[0] / 16) || a.shape[0] < 1
 entry @zero_trips(%a: tile<ptr<f32>>, %an: tile<i32>, %as: tile<i32>, %b: tile<ptr<f32>>, %bn: tile<i32>, %bs: tile<i32>) attributes {parameters = ["a:1", "b:1"], facts = affine_set<() : ()>} {
   %x, %y, %z = get_tile_block_id : tile<i32>
   %c0 = constant <i32: 0> : tile<i32>
@@ -45,8 +45,8 @@ entry @zero_trips(%a: tile<ptr<f32>>, %an: tile<i32>, %as: tile<i32>, %b: tile<p
 // CHECK-NEXT: // uncertain_plain: an access to `b`: in place
 // CHECK-NEXT: // uncertain: an access to `a`: variant fact
 // CHECK-NEXT: // uncertain: an access to `b`: variant fact
-// CHECK-NEXT: // fact: d0 <= s1 ceildiv 16
-// CHECK-NEXT: // fact: d1 <= s4 ceildiv 16
+// CHECK-NEXT: // fact: grid.x <= ceil(a.shape[0] / 16)
+// CHECK-NEXT: // fact: grid.y <= ceil(b.shape[0] / 16)
 entry @uncertain(%a: tile<ptr<f32>>, %an: tile<i32>, %as: tile<i32>, %b: tile<ptr<f32>>, %bn: tile<i32>, %bs: tile<i32>, %c: tile<i1>) attributes {parameters = ["a:1", "b:1", "c"], facts = affine_set<() : ()>} {
   %x, %y, %z = get_tile_block_id : tile<i32>
   %at = make_tensor_view %a, shape = [%an], strides = [1] : tile<i32> -> tensor_view<?xf32, strides=[1]>
@@ -62,7 +62,7 @@ entry @uncertain(%a: tile<ptr<f32>>, %an: tile<i32>, %as: tile<i32>, %b: tile<pt
 
 // -----
 // (0..10).step_by(4) ends at 8: nine tiles pass and eight do not.
-// CHECK: // launcher: 9 <= s1 ceildiv 16
+// CHECK: // launcher: 9 <= ceil(a.shape[0] / 16)
 entry @stepped(%a: tile<ptr<f32>>, %an: tile<i32>, %as: tile<i32>) attributes {parameters = ["a:1"]} {
   %c0 = constant <i32: 0> : tile<i32>
   %c4 = constant <i32: 4> : tile<i32>
@@ -77,7 +77,7 @@ entry @stepped(%a: tile<ptr<f32>>, %an: tile<i32>, %as: tile<i32>) attributes {p
 // -----
 // The view is transposed, so what is known of the rows says nothing of its first index.
 // CHECK: // permuted: an access to `a`: launcher
-// CHECK-NEXT: // launcher: 4 <= s2 ceildiv 8
+// CHECK-NEXT: // launcher: 4 <= ceil(a.shape[1] / 8)
 // CHECK-NOT: // launcher
 entry @permuted(%a: tile<ptr<f32>>, %rows: tile<i32>, %columns: tile<i32>, %stride: tile<i32>, %unit: tile<i32>) attributes {
     parameters = ["a:2"], requires = affine_set<()[a, rows] : (rows - 64 >= 0)>} {
@@ -95,8 +95,8 @@ entry @permuted(%a: tile<ptr<f32>>, %rows: tile<i32>, %columns: tile<i32>, %stri
 // CHECK-NEXT: // heads: a remainder: variant fact
 // CHECK-NEXT: // heads: an access to `a`: variant fact
 // CHECK-NEXT: // heads: a division: proved
-// CHECK-NEXT: // fact: 1 <= s3
-// CHECK-NEXT: // fact: s3 <= s1 ceildiv 16
+// CHECK-NEXT: // fact: 1 <= heads
+// CHECK-NEXT: // fact: heads <= ceil(a.shape[0] / 16) || grid.x <= ceil(a.shape[0] / 16)
 entry @heads(%a: tile<ptr<f32>>, %an: tile<i32>, %as: tile<i32>, %heads: tile<i32>) attributes {parameters = ["a:1", "heads"], facts = affine_set<() : ()>} {
   %x, %y, %z = get_tile_block_id : tile<i32>
   %at = make_tensor_view %a, shape = [%an], strides = [1] : tile<i32> -> tensor_view<?xf32, strides=[1]>

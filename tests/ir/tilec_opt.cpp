@@ -6,6 +6,7 @@
 //   grid = affine_map<...>         three results over the slots
 //   requires, facts = affine_set<...>
 // An entry with `facts` is a fast variant, and the passes also run on a plain copy of it.
+#include "codegen/abi/printing.h"
 #include "codegen/bytecode/writer.h"
 #include "codegen/passes/passes.h"
 
@@ -31,6 +32,7 @@ cl::list<Pass> passList(cl::desc("Passes, in order:"),
                                    clEnumValN(Pass::Tokens, "tokens", "order accesses"),
                                    clEnumValN(Pass::All, "optimize", "all of them")));
 cl::opt<bool> checkAllInPlace("in-place", cl::desc("prove and move no check"));
+cl::opt<bool> fastMath("fast-math", cl::desc("fuse products into sums"));
 cl::opt<bytecode::Version> version("bytecode", cl::desc("write bytecode of this version"),
                                    cl::values(clEnumValN(bytecode::Version::V13_3, "13.3", ""),
                                               clEnumValN(bytecode::Version::V13_4, "13.4", ""),
@@ -80,20 +82,21 @@ abi::Instance takeInstance(ct::EntryOp entry) {
   return instance;
 }
 
-void printConditions(raw_ostream &out, const Twine &title, ArrayRef<abi::Condition> conditions) {
+void printConditions(raw_ostream &out, const Twine &title, const abi::Instance &instance,
+                     ArrayRef<abi::Condition> conditions) {
   for (const abi::Condition &condition : conditions)
     if (!condition.reason.empty())
-      out << "// " << title << ": " << condition.left << " <= " << condition.right << '\n';
+      out << "// " << title << ": " << abi::toString(instance, condition) << '\n';
 }
 
 LogicalResult runPasses(ct::ModuleOp module, abi::Instance instance, raw_ostream &log) {
   static constexpr std::array placements = {"proved",  "launcher", "variant fact",
                                             "hoisted", "in place", "always fails"};
-  passes::Options options{.checkAllInPlace = checkAllInPlace};
+  passes::Options options{.checkAllInPlace = checkAllInPlace, .fastMath = fastMath};
   auto report = [&](const FailureOr<passes::CheckReports> &reports) {
     for (const passes::CheckReport &check : reports.value_or(passes::CheckReports()))
       log << "// " << check.symbol << ": " << check.subject << ": "
-          << placements[llvm::to_underlying(check.placement)] << '\n';
+          << placements[llvm::to_underlying(check.placement)] << ": " << check.reason << '\n';
     return succeeded(reports);
   };
   for (Pass pass : passList) {
@@ -109,8 +112,8 @@ LogicalResult runPasses(ct::ModuleOp module, abi::Instance instance, raw_ostream
         return failure();
     }
   }
-  printConditions(log, "launcher", instance.boundsChecks);
-  printConditions(log, "fact", instance.variants.front().facts);
+  printConditions(log, "launcher", instance, instance.boundsChecks);
+  printConditions(log, "fact", instance, instance.variants.front().facts);
   return success();
 }
 
