@@ -105,24 +105,29 @@ void KernelBuilder::emitRearrangement(Operation *op, llvm::ArrayRef<int32_t> axe
       run *= 2;
     Value *first = CreateOr(moveBits(position, places), offset);
     std::map<uint64_t, Lanes> runs;
-    Lanes gathered;
-    for (unsigned lane : llvm::seq(lanes)) {
+    auto sources = llvm::map_to_vector(llvm::seq(lanes), [&](unsigned lane) {
       const uint64_t place =
           cast<llvm::ConstantInt>(moveBits(getInt64(lane), places))->getZExtValue();
-      Lanes &part = runs[place / run];
-      if (!part.bits)
-        part = source->read(CreateAdd(first, getInt64(place / run * run)), run);
-      if (lanes == 1)
-        return part;
-      for (Value *Lanes::*field : {&Lanes::bits, &Lanes::undefined}) {
-        if (!(part.*field))
-          continue;
-        Value *element = run == 1 ? part.*field : CreateExtractElement(part.*field, place % run);
-        gathered.*field = lane == 0 ? spread(element, lanes)
-                                    : CreateInsertElement(gathered.*field, element, lane);
-      }
-    }
-    return gathered;
+      if (!runs.contains(place / run))
+        runs[place / run] = source->read(CreateAdd(first, getInt64(place / run * run)), run);
+      return place;
+    });
+    auto gather = [&](Value *Lanes::*field) -> Value * {
+      Value *result = runs[0].*field;
+      if (!result)
+        return nullptr;
+      result = run == 1
+                   ? spread(result, lanes)
+                   : CreateShuffleVector(result, llvm::map_to_vector(sources, [&](uint64_t place) {
+                                           return int(place % run);
+                                         }));
+      for (auto [lane, place] : llvm::enumerate(sources))
+        if (Value *part = runs[place / run].*field; place >= run)
+          result = CreateInsertElement(
+              result, run == 1 ? part : CreateExtractElement(part, place % run), lane);
+      return result;
+    };
+    return Lanes{gather(&Lanes::bits), gather(&Lanes::undefined)};
   };
   // A broadcast costs no more to read than its copy would.
   define(result, read, isa<ct::BroadcastOp>(op) ? 0 : 1);

@@ -92,7 +92,7 @@ Sample apply(const std::string &op, const Type &from, const Type &to,
       op, tile(from.name), from.name == to.name ? "" : " -> " + tile(to.name), tile(to.name),
       to.bits, resize("exti", "%n", to.bits, 64), inputs.size(), view);
   Sample result(sampleSize);
-  std::vector<const void *> pointers;
+  llvm::SmallVector<const void *> pointers;
   for (const Sample &input : inputs)
     pointers.push_back(input.data());
   pointers.push_back(result.data());
@@ -119,12 +119,23 @@ Sample makeSample(const Format &format, unsigned seed) {
       const double fraction = std::ldexp(double(random() >> (64 - digits)), -digits);
       APFloat value(kind == 0 ? specials[random() % std::size(specials)]
                               : std::ldexp(random() % 2 ? fraction : -fraction,
-                                           int(random() % (2 * range)) - range));
+                                           int(random() % (2UL * range)) - range));
       bool isInexact = false;
       value.convert(format.semantics, RoundingMode::NearestTiesToEven, &isInexact);
       word = format.encode(value);
     }
     sample.push_back(word);
+  }
+  return sample;
+}
+
+/// Ties of every size, and their neighbours.
+Sample makeIntegers(unsigned seed) {
+  std::mt19937_64 random(seed);
+  Sample sample(sampleSize);
+  for (uint64_t &word : sample) {
+    const uint64_t digits = random(), choice = random();
+    word = (digits >> choice % 64 << choice / 64 % 64) + choice / 4096 % 3 - 1;
   }
   return sample;
 }
@@ -164,7 +175,7 @@ TEST_CASE("floats convert with one rounding") {
   for (const Format &from : formats)
     for (const Format &to : formats) {
       const bool fromWide = &from.semantics == &f32.semantics || from.bits == 64;
-      if (&from == &to || !(fromWide || to.bits == 16 || to.bits == 64))
+      if (&from == &to || (!fromWide && to.bits != 16 && to.bits != 64))
         continue;
       const Sample inputs = makeSample(from, 1);
       for (const Mode &mode : llvm::ArrayRef(modes).take_front(fromWide ? 5 : 1)) {
@@ -178,10 +189,7 @@ TEST_CASE("floats convert with one rounding") {
 }
 
 TEST_CASE("integers convert with one rounding") {
-  std::mt19937_64 random(2);
-  Sample inputs;
-  while (inputs.size() < sampleSize) // ties, and their neighbours
-    inputs.push_back((random() >> random() % 64 << random() % 64) + random() % 3 - 1);
+  const Sample inputs = makeIntegers(2);
   for (const unsigned bits : {32, 64})
     for (const Format &to : {f64, f32, bf16})
       for (const Mode &mode : ieeeModes)
@@ -225,23 +233,24 @@ TEST_CASE("arithmetic rounds once, in every mode") {
       INFO(op << " on " << format.name);
       expectEach(format, apply(op, typeOf(format), typeOf(format), x), x[0], [&](size_t index) {
         APFloat value = format.decode(x[0][index]);
-        reference(value, format.decode(x[1][index]), format.decode(x[2][index]));
+        const APFloat second = format.decode(x[1][index]), third = format.decode(x[2][index]);
+        reference(value, second, third);
         return value;
       });
     };
     for (const Mode &mode : ieeeModes) {
       const std::string how = llvm::formatv(" rounding<{0}>", mode.name);
       const RoundingMode way = mode.value;
-      check("addf %x0, %x1" + how, [&](APFloat &a, auto b, auto) { a.add(b, way); });
-      check("subf %x0, %x1" + how, [&](APFloat &a, auto b, auto) { a.subtract(b, way); });
-      check("mulf %x0, %x1" + how, [&](APFloat &a, auto b, auto) { a.multiply(b, way); });
-      check("divf %x0, %x1" + how, [&](APFloat &a, auto b, auto) { a.divide(b, way); });
+      check("addf %x0, %x1" + how, [&](APFloat &a, auto &b, auto &) { a.add(b, way); });
+      check("subf %x0, %x1" + how, [&](APFloat &a, auto &b, auto &) { a.subtract(b, way); });
+      check("mulf %x0, %x1" + how, [&](APFloat &a, auto &b, auto &) { a.multiply(b, way); });
+      check("divf %x0, %x1" + how, [&](APFloat &a, auto &b, auto &) { a.divide(b, way); });
       check("fma %x0, %x1, %x2" + how,
-            [&](APFloat &a, auto b, auto c) { a.fusedMultiplyAdd(b, c, way); });
+            [&](APFloat &a, auto &b, auto &c) { a.fusedMultiplyAdd(b, c, way); });
     }
-    check("remf %x0, %x1", [](APFloat &a, auto b, auto) { a.mod(b); });
-    check("maxf %x0, %x1", [](APFloat &a, auto b, auto) { a = maximumnum(a, b); });
-    check("minf %x0, %x1 propagate_nan", [](APFloat &a, auto b, auto) { a = minimum(a, b); });
+    check("remf %x0, %x1", [](APFloat &a, auto &b, auto &) { a.mod(b); });
+    check("maxf %x0, %x1", [](APFloat &a, auto &b, auto &) { a = maximumnum(a, b); });
+    check("minf %x0, %x1 propagate_nan", [](APFloat &a, auto &b, auto &) { a = minimum(a, b); });
   }
 }
 

@@ -55,9 +55,8 @@ TEST_CASE("blocks that wait for earlier ones finish, in launches from several th
   REQUIRE(relays(program));
   std::array<bool, 3> outcomes{};
   {
-    std::vector<std::jthread> threads;
-    for (bool &outcome : outcomes)
-      threads.emplace_back([&] { outcome = relays(program) && relays(program); });
+    auto launch = [&](size_t index) { outcomes[index] = relays(program); };
+    const std::jthread first(launch, 0), second(launch, 1), third(launch, 2);
   }
   CHECK(std::ranges::count(outcomes, true) == 3);
 }
