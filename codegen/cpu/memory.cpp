@@ -132,8 +132,11 @@ Lanes KernelBuilder::getPadding(const Window &window) {
     return {llvm::Constant::getNullValue(getRegisterType(element)),
             window.padding ? nullptr : getTrue()};
   constexpr double values[] = {0.0, -0.0, NAN, INFINITY, -INFINITY};
-  return {encode(llvm::ConstantFP::get(getFloatTy(), values[static_cast<int>(*window.padding)]),
-                 element)};
+  const double value = values[static_cast<int>(*window.padding)];
+  // This format has infinities, although conversions to it saturate.
+  if (isa<mlir::Float8E5M2Type>(element))
+    return {getConstant(mlir::FloatAttr::get(element, value))};
+  return {encode(llvm::ConstantFP::get(getFloatTy(), value), element)};
 }
 
 /// Moves whole vectors where a row is contiguous and inside the tensor, and the rest one by one.

@@ -46,6 +46,17 @@ entry @half_bytes() {
   %p = print_tko "%g\n", %x#0 : tile<8xf4E2M1FN> -> token
 }
 
+entry @infinite_padding() {
+  %zero = constant <i32: 0> : tile<i32>
+  %bytes = get_global @bytes : tile<ptr<i8>>
+  %base = ptr_to_ptr %bytes : tile<ptr<i8>> -> tile<ptr<f8E5M2>>
+  %t = make_tensor_view %base, shape = [1], strides = [1] : tensor_view<1xf8E5M2, strides=[1]>
+  %v = make_partition_view %t : partition_view<tile=(2), padding_value = neg_inf, tensor_view<1xf8E5M2, strides=[1]>>
+  %x:2 = load_view_tko weak %v[%zero] : partition_view<tile=(2), padding_value = neg_inf, tensor_view<1xf8E5M2, strides=[1]>>, tile<i32> -> tile<2xf8E5M2>, token
+  // CHECK: [0.009765625, -inf]
+  %p = print_tko "%.9g\n", %x#0 : tile<2xf8E5M2> -> token
+}
+
 entry @pointers() {
   %base = alloca num_elem = 2, alignment = 256 : tile<ptr<i32>>
   %aligned = assume div_by<256>, %base : tile<ptr<i32>>
