@@ -27,6 +27,43 @@ bool isElementwise(const Region &region) {
            llvm::all_of(op.results, isScalar) && llvm::all_of(op.regions, isElementwise);
   });
 }
+
+/// The functions of one or two numbers whose result every target agrees on.
+std::optional<Constant> foldExact(Builtin which, Constant a, Constant b) {
+  auto holds = [](BinaryOp op, Constant left, Constant right) {
+    return fold(op, left, right)->bits;
+  };
+  if (isScale(a.scalar))
+    return std::nullopt;
+  switch (which) {
+  case Builtin::min:
+  case Builtin::max:
+    return holds(which == Builtin::min ? BinaryOp::Less : BinaryOp::Greater, a, b) ||
+                   holds(BinaryOp::NotEqual, b, b)
+               ? a
+               : b;
+  case Builtin::abs:
+    return (isFloat(a.scalar) ? a.real().isNegative() : a.integer().isNegative())
+               ? fold(UnaryOp::Negate, a)
+               : a;
+  case Builtin::ceil:
+  case Builtin::floor: {
+    llvm::APFloat whole = a.real();
+    whole.roundToIntegral(which == Builtin::ceil ? llvm::RoundingMode::TowardPositive
+                                                 : llvm::RoundingMode::TowardNegative);
+    return Constant{a.scalar, whole.bitcastToAPInt().getZExtValue()};
+  }
+  case Builtin::ceil_div: {
+    if (isFloat(a.scalar) || !fold(BinaryOp::Div, a, b))
+      return std::nullopt;
+    auto divide = isSigned(a.scalar) ? llvm::APIntOps::RoundingSDiv : llvm::APIntOps::RoundingUDiv;
+    return Constant{a.scalar,
+                    divide(a.integer(), b.integer(), llvm::APInt::Rounding::UP).getZExtValue()};
+  }
+  default:
+    return std::nullopt;
+  }
+}
 } // namespace
 
 ValueRef Evaluator::call(Function *function, TermList generics, ArrayRef<ValueRef> arguments) {
@@ -152,8 +189,11 @@ ValueRef Evaluator::shapeExtents(ValueRef shape, Term type) {
 
 /// Null if the primitive is left to run time.
 ValueRef Evaluator::foldBuiltin(Builtin which, ArrayRef<ValueRef> arguments, Term type) {
-  bool areIntegers = type->is(K::Scalar) && isInteger(type->scalar()) &&
-                     llvm::all_of(arguments, [](ValueRef value) { return value->is(V::Constant); });
+  if (type->is(K::Scalar) && !arguments.empty() &&
+      llvm::all_of(arguments, [](ValueRef value) { return value->is(V::Constant); }))
+    if (std::optional<Constant> folded =
+            foldExact(which, arguments.front()->constant(), arguments.back()->constant()))
+      return constant(*folded);
   switch (which) {
   case Builtin::largest:
     return constant(Constant::largest(type->scalar()));
@@ -197,27 +237,6 @@ ValueRef Evaluator::foldBuiltin(Builtin which, ArrayRef<ValueRef> arguments, Ter
   case Builtin::is_given_by:
     return boolean(mappedIndices.contains({arguments[0], arguments[1]->bits, arguments[2]->bits}) ||
                    mappedIndices.contains({arguments[0], uint64_t(-1), arguments[2]->bits}));
-  case Builtin::min:
-  case Builtin::max:
-    return areIntegers ? choose(test(which == Builtin::min ? BinaryOp::Less : BinaryOp::Greater,
-                                     arguments[0], arguments[1]),
-                                arguments[0], arguments[1])
-                       : nullptr;
-  case Builtin::abs:
-    return areIntegers ? (arguments[0]->constant().integer().isNegative()
-                              ? unary(UnaryOp::Negate, arguments[0])
-                              : arguments[0])
-                       : nullptr;
-  case Builtin::ceil_div: {
-    if (!areIntegers || !fold(BinaryOp::Div, arguments[0]->constant(), arguments[1]->constant()))
-      return nullptr;
-    auto divide =
-        isSigned(type->scalar()) ? llvm::APIntOps::RoundingSDiv : llvm::APIntOps::RoundingUDiv;
-    return constant(
-        {type->scalar(), divide(arguments[0]->constant().integer(),
-                                arguments[1]->constant().integer(), llvm::APInt::Rounding::UP)
-                             .getZExtValue()});
-  }
   default:
     return nullptr;
   }

@@ -90,9 +90,9 @@ ValueRef Evaluator::dispatch(const Node &node) {
   case N::Field:
     return hasOperands() ? element(operands[0], integer(node.index)) : nullptr;
   case N::Index: {
-    ValueRef array = eval(*node.operands[0]);
-    ValueRef index = array ? checkedIndex(array, *node.operands[1]) : nullptr;
-    return index ? element(array, index) : nullptr;
+    // The array is read last, because computing the index may change it.
+    std::optional<Place> target = place(node);
+    return target ? load(*target) : nullptr;
   }
   case N::Deref:
     if (!hasOperands())
@@ -222,6 +222,8 @@ std::optional<Evaluator::Place> Evaluator::place(const Node &node) {
   if (!value)
     return std::nullopt;
   if (!node.is(N::Deref))
+    return Place{allocate(value)};
+  if (!concrete(node.operands[0]->type)->value)
     return Place{allocate(value)};
   return value->is(V::Reference) ? places[value->bits]
                                  : Place{allocate(undefined(concrete(node.type)))};
