@@ -22,6 +22,7 @@ include(cmake/Package.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   enable_testing()
+  add_subdirectory(docs/reference)
   add_subdirectory(samples)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,1 @@
+tilec_program(tilec-reference SOURCES main.cpp USES tilec_frontend)
