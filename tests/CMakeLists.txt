@@ -16,6 +16,7 @@ endfunction()
 
 add_subdirectory(unit)
 add_subdirectory(language)
+add_subdirectory(semantics)
 add_subdirectory(ir)
 add_subdirectory(cpu)
 add_subdirectory(host)
