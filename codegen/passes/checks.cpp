@@ -108,9 +108,11 @@ private:
   bool fold(Operation *op) {
     if (isa<ct::MinIOp, ct::MaxIOp>(op) && isIntegerScalar(op->getResult(0))) {
       Linear result = facts.getUnwrapped(op->getResult(0));
+      // A loop keeps its bound: if tileiras sees a single trip, it unrolls it into slower code.
+      auto isNoBound = [](OpOperand &use) { return !isa<ct::ForOp>(use.getOwner()); };
       for (Value operand : op->getOperands())
         if (facts.getUnwrapped(operand) == result)
-          op->getResult(0).replaceAllUsesWith(operand);
+          op->getResult(0).replaceUsesWithIf(operand, isNoBound);
     }
     if (!isa<ct::IfOp, ct::SelectOp>(op))
       return false;
