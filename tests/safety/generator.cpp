@@ -80,21 +80,22 @@ const Rules blocks = {
     "if $c { $s }", "if $c { $s } else { $s }", "{ let $v = $t; $+$s }",
     "{ let $v = $i; if $v >= 0 && $v < $t { sum = sum + av.load([$v]); } $s }",
     "{ let $v = $i; if $v < 0 || $v >= count { return; } sum = sum + av.load([$v]); $s }"};
-const Rules loops = {"for $v in 0..$t { $+$s }",
-                     "for $v in 0..count { $+$s }",
-                     "for $v in $t..$t { $+$s }",
-                     "for $v in $t..=$t { $+$s }",
-                     "for $v in ($t..$t).rev() { $+$s }",
-                     "for $v in ($t..$t).step_by($k) { $+$s }",
-                     "for $v in (0..$t).step_by($t as usize) { $+$s }",
-                     "for $v in 0..rows * columns { sum = sum + bv.load([$v / $t, $v % "
-                     "columns]).reshape(shape![4]); }",
-                     "for $v in $t..$t { sum = sum * 3 + select((iota(shape![4]) + $v * $k) <= $i, "
-                     "$+$l, none); $s }",
-                     "for $v in 0..$t { if $v + $i >= $i { $+$s } $s }",
-                     "{ let mut $v = $t; for _ in 0..$t { $v += $k; $+$s } }",
-                     "{ let mut $v = $t; let end = $t; while $v < end { $v += $k; $+$s } }",
-                     "{ let mut $v = $t; while $v > 0 { $v -= $k; $+$s } }"};
+const Rules loops = {
+    "for $v in 0..$t { $+$s }",
+    "for $v in 0..count { $+$s }",
+    "for $v in $t..$t { $+$s }",
+    "for $v in $t..=$t { $+$s }",
+    "for $v in ($t..$t).rev() { $+$s }",
+    "for $v in ($t..$t).step_by($k) { $+$s }",
+    "for $v in (0..$t).step_by($t as usize) { $+$s }",
+    ("for $v in 0..rows * columns { sum = sum + bv.load([$v / $t, $v % "
+     "columns]).reshape(shape![4]); }"),
+    ("for $v in $t..$t { sum = sum * 3 + select((iota(shape![4]) + $v * $k) <= $i, "
+     "$+$l, none); $s }"),
+    "for $v in 0..$t { if $v + $i >= $i { $+$s } $s }",
+    "{ let mut $v = $t; for _ in 0..$t { $v += $k; $+$s } }",
+    "{ let mut $v = $t; let end = $t; while $v < end { $v += $k; $+$s } }",
+    "{ let mut $v = $t; while $v > 0 { $v -= $k; $+$s } }"};
 
 class Generator {
 public:
