@@ -52,6 +52,14 @@ bool commutes(mlir::Block &body) {
   });
 }
 
+bool hasProduct(const sema::Region &region) {
+  return llvm::any_of(region.ops, [](const sema::Op &op) {
+    return llvm::any_of(op.regions, hasProduct) ||
+           (op.kind == sema::Op::Kind::Builtin &&
+            (op.builtin == sema::Builtin::mma || op.builtin == sema::Builtin::mmaf_scaled));
+  });
+}
+
 ArrayRef<int64_t> shapeOf(Value tile) {
   return llvm::cast<ct::TileType>(tile.getType()).getShape();
 }
@@ -150,7 +158,8 @@ Values Emitter::combine(const sema::Op &op) {
     create<ct::YieldOp>(values(op.regions[0].yields));
   }
   Values results = combiner->getResults();
-  if (op.mayNotCommute && !commutes(body)) {
+  // tileiras gives wrong sums for a scan of a tile whose layout a matrix product has chosen.
+  if ((op.mayNotCommute && !commutes(body)) || (isScan && hasProduct(kernel.body))) {
     results = combineInOrder(inputs, axis, body, isScan, isReversed);
     combiner->erase();
   }

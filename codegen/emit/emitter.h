@@ -62,6 +62,7 @@ private:
   mlir::Value binary(const sema::Op &op);
   mlir::Value compare(BinaryOp op, mlir::Value left, mlir::Value right, Scalar scalar);
   mlir::Value divide(mlir::Value left, mlir::Value right, Scalar scalar, ct::RoundingMode rounding);
+  mlir::Value keepStickyBit(mlir::Value wide, Scalar scalar);
   mlir::Value convert(mlir::Value operand, Scalar from, Scalar to);
   mlir::Value convert(const sema::Op &op);
   static ct::Signedness signedness(Scalar scalar) {

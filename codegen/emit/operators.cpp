@@ -90,6 +90,18 @@ Value Emitter::binary(const sema::Op &op) {
   }
 }
 
+/// A 64-bit integer that `f64` holds exactly, and that rounds to any much narrower float as the
+/// given one does.
+Value Emitter::keepStickyBit(Value wide, Scalar scalar) {
+  constexpr int64_t lowBits = 0x7ff, limit = int64_t{1} << 53;
+  Value raised =
+      create<ct::AddIOp>(create<ct::AndIOp>(wide, integer(wide, lowBits)), integer(wide, lowBits));
+  Value sticky = create<ct::AndIOp>(create<ct::OrIOp>(wide, raised), integer(wide, ~lowBits));
+  Value shifted = create<ct::AddIOp>(wide, integer(wide, isSigned(scalar) ? limit / 2 : 0));
+  return create<ct::SelectOp>(compare(BinaryOp::Less, shifted, integer(wide, limit), Scalar::U64),
+                              wide, sticky);
+}
+
 Value Emitter::convert(Value operand, Scalar from, Scalar to) {
   ct::TileType result = tileOf(operand).cloneWith({}, elementType(to));
   if (result == operand.getType())
@@ -100,6 +112,10 @@ Value Emitter::convert(Value operand, Scalar from, Scalar to) {
   if ((from == Scalar::I4 && (isFloat(to) || to == Scalar::Bool)) ||
       (to == Scalar::I4 && (isFloat(from) || from == Scalar::Bool)))
     return convert(convert(operand, from, Scalar::I8), Scalar::I8, to);
+  if (to == Scalar::TF32 && !isFloat(from) && valueBits(from) >= 32)
+    return convert(
+        convert(valueBits(from) == 64 ? keepStickyBit(operand, from) : operand, from, Scalar::F64),
+        Scalar::F64, to);
   if (info(to).kind == ScalarClass::StorageFloat && from != Scalar::F32 &&
       (isScale(to) || !isFloat(from)))
     return convert(convert(operand, from, Scalar::F32), Scalar::F32, to);

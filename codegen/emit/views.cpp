@@ -23,9 +23,16 @@ Value Emitter::tensorView(ArrayRef<Value> slots) {
   mlir::Type sizeType = slots.back().getType();
   SmallVector<int64_t> sizes[2];
   Values dynamic[2];
-  for (auto [index, slot] : llvm::enumerate(slots.drop_front())) {
+  for (size_t index = 0; index < 2 * rank; ++index) {
+    Value slot = slots[index + 1];
     std::optional<llvm::APInt> known = ct::matchInteger(slot);
     bool isStatic = known && known->isStrictlyPositive();
+    // tileiras takes a tile that is as wide as a static stride to be within its row.
+    if (isStatic && index >= rank && !known->isOne() && known->isPowerOf2() &&
+        !llvm::is_contained(sizes[0], known->getSExtValue())) {
+      isStatic = false;
+      slot = create<ct::AssumeOp>(slot, builder.getAttr<ct::DivByAttr>(known->getZExtValue()));
+    }
     sizes[index / rank].push_back(isStatic ? known->getSExtValue() : mlir::ShapedType::kDynamic);
     if (!isStatic)
       dynamic[index / rank].push_back(
