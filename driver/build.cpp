@@ -34,6 +34,9 @@ public:
     if (!version)
       return version.takeError();
     compilation.emplace(session, stem, *version);
+    for (const std::string &architecture : options.architectures)
+      if (!session.hasErrors())
+        compilation->checkArchitecture(architecture);
     if (session.hasErrors())
       return Error::success();
     if (Error error = produce(); error || session.hasErrors())
@@ -177,6 +180,8 @@ private:
           {symbols[index / architectures], options.architectures[index % architectures], cubin});
 
     std::vector<std::string> objects = {host::compileLaunchers(library)};
+    if (std::string bodies = compilation->hostObject(host::cpuSymbolPrefix(stem)); !bodies.empty())
+      objects.push_back(std::move(bodies));
     if (options.forCpu)
       objects.push_back(
           compilation->cpuObject(host::cpuSymbolPrefix(stem), CpuCode::Portable).value_or(""));

@@ -1,8 +1,10 @@
 #include "driver/compilation.h"
 
+#include "codegen/abi/printing.h"
 #include "codegen/bytecode/writer.h"
 #include "codegen/cpu/cpu.h"
 #include "codegen/emit/emit.h"
+#include "codegen/emit/targets.h"
 #include "codegen/host/library.h"
 #include "codegen/passes/passes.h"
 
@@ -39,6 +41,7 @@ struct Compilation::State {
       llvm::report_fatal_error(llvm::Twine("invalid IR at " + place + ": " + error.str()));
     });
     (void)mlir::verify(*module);
+    (void)mlir::verify(*hostModule);
   }
 
   void reportChecks(const sema::Instance &instance, const abi::Instance &interface,
@@ -56,6 +59,10 @@ struct Compilation::State {
                   "or add a precondition");
   }
 
+  ct::ModuleOp moduleOf(const abi::Instance &interface) {
+    return interface.role == abi::Instance::Role::Kernel ? *module : *hostModule;
+  }
+
   mlir::OwningOpRef<ct::ModuleOp> only(StringRef symbol) {
     mlir::OwningOpRef<ct::ModuleOp> part = module->cloneWithoutRegions();
     mlir::Block &body = part->getRegion().emplaceBlock();
@@ -70,6 +77,7 @@ struct Compilation::State {
   bytecode::Version version;
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
   mlir::OwningOpRef<ct::ModuleOp> module;
+  mlir::OwningOpRef<ct::ModuleOp> hostModule;
 };
 
 Compilation::Compilation(Session &session, StringRef moduleName, llvm::VersionTuple version,
@@ -77,20 +85,33 @@ Compilation::Compilation(Session &session, StringRef moduleName, llvm::VersionTu
     : state(std::make_unique<State>(session, version)) {
   mlir::OpBuilder builder(&state->context);
   state->module = ct::ModuleOp::create(builder, builder.getUnknownLoc(), moduleName);
+  state->hostModule = state->module->clone();
   for (const auto &[instance, kernel] : session.instances) {
-    const abi::Instance &interface =
+    abi::Instance &interface =
         interfaces.emplace_back(emit::describe(state->context, session.program, instance));
+    // A host function's body passes for a variant until it is optimised.
+    if (interface.role != abi::Instance::Role::Kernel)
+      interface.variants.push_back({abi::spellInAscii(interface.name)});
     for (const abi::Variant &variant : interface.variants)
-      emit::emitEntry(*state->module, session.program, instance, *kernel, interface, variant);
+      emit::emitEntry(state->moduleOf(interface), session.program, instance, *kernel, interface,
+                      variant);
   }
+  if (session.hasErrors())
+    return;
+  if (state->version < bytecode::Version::V13_4)
+    for (ct::EntryOp entry : state->module->getOps<ct::EntryOp>())
+      emit::avoidNewOps(entry);
   state->verify();
   passes::Options options = passOptions ? *passOptions : passes::Options();
   options.markInBounds &= state->version >= bytecode::Version::V13_4;
-  for (auto [checked, interface] : llvm::zip(session.instances, interfaces))
+  for (auto [checked, interface] : llvm::zip(session.instances, interfaces)) {
     if (mlir::FailureOr<passes::CheckReports> checks =
-            passes::optimize(*state->module, interface, options);
+            passes::optimize(state->moduleOf(interface), interface, options);
         mlir::succeeded(checks))
       state->reportChecks(checked.instance, interface, *checks);
+    if (interface.role != abi::Instance::Role::Kernel)
+      interface.variants.clear();
+  }
   if (!session.hasErrors())
     state->verify();
 }
@@ -133,16 +154,34 @@ std::string Compilation::bytecodeWithFirstCalls(size_t count, StringRef symbol) 
   return bytecode::write(*part, state->version, /*withDebugInfo=*/false).value_or("");
 }
 
-std::optional<std::string> Compilation::cpuObject(StringRef prefix, CpuCode code,
-                                                  StringRef symbol) const {
+static std::optional<std::string> compileForCpu(ct::ModuleOp module, StringRef prefix,
+                                                CpuCode code) {
   using Machine = cpu::Options::Machine;
   const cpu::Options options{code == CpuCode::Portable ? Machine::Portable : Machine::This,
                              code == CpuCode::Sanitized};
   std::unique_ptr<llvm::TargetMachine> machine = cpu::createTargetMachine(options);
   llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> lowered =
-      cpu::lower(*state->only(symbol), prefix, options, *machine, context);
+  std::unique_ptr<llvm::Module> lowered = cpu::lower(module, prefix, options, *machine, context);
   return lowered ? std::optional(host::emitObject(*lowered, *machine)) : std::nullopt;
+}
+
+std::optional<std::string> Compilation::cpuObject(StringRef prefix, CpuCode code,
+                                                  StringRef symbol) const {
+  return compileForCpu(*state->only(symbol), prefix, code);
+}
+
+std::string Compilation::hostObject(StringRef prefix) const {
+  return state->hostModule->getBody()->empty()
+             ? ""
+             : compileForCpu(*state->hostModule, prefix, CpuCode::Portable).value_or("");
+}
+
+void Compilation::checkArchitecture(StringRef architecture) const {
+  for (const abi::Instance &interface : interfaces)
+    if (!interface.variants.empty())
+      (void)emit::checkArchitecture(llvm::cast<ct::EntryOp>(mlir::SymbolTable::lookupSymbolIn(
+                                        *state->module, interface.variants.back().symbol)),
+                                    architecture);
 }
 
 std::map<std::string, bool> Compilation::opsUsed(StringRef symbol) const {

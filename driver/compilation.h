@@ -40,6 +40,10 @@ public:
   std::string bytecodeWithFirstCalls(size_t count, StringRef symbol) const;
   /// An object file that defines `prefix` + the symbol of each of those variants.
   std::optional<std::string> cpuObject(StringRef prefix, CpuCode code, StringRef symbol = "") const;
+  /// The same for the bodies of all host functions and tests; empty if there are none.
+  std::string hostObject(StringRef prefix) const;
+  /// Reports what the kernels use that `architecture` lacks.
+  void checkArchitecture(StringRef architecture) const;
   /// Every op of the dialect by name, and whether the module has it.
   std::map<std::string, bool> opsUsed(StringRef symbol = "") const;
 

@@ -1,6 +1,7 @@
 // The command line.
 #include "driver/build.h"
 #include "driver/run/run.h"
+#include "driver/run/test.h"
 #include "driver/toolchain/architectures.h"
 #include "driver/toolchain/doctor.h"
 
@@ -115,6 +116,27 @@ void addBuildOptions(CLI::App &command, BuildOptions &options) {
   });
 }
 
+template <class Options>
+void addDeviceOptions(CLI::App &command, Options &options) {
+  addChoice(command, "--device", options.device, {{"cpu", Device::Cpu}, {"cuda", Device::Cuda}},
+            "Where to run (default: cuda if there is a GPU, else cpu)");
+  command.add_flag("--sanitize", options.sanitize,
+                   "Look for stray accesses, races and false assumptions, on the CPU");
+  addAssemblerOption(command, options.tileiras);
+  command.parse_complete_callback([&options] {
+    if (options.sanitize && options.device == Device::Cuda)
+      throw CLI::ValidationError("--sanitize", "it works on the CPU only");
+  });
+}
+
+void addTestOptions(CLI::App &command, TestOptions &options) {
+  command.add_option("file", options.file, "A .tile or .rs file")->type_name("FILE")->required();
+  command.add_option("filter", options.filter, "Run only the tests whose path holds this")
+      ->type_name("TEXT");
+  command.add_flag("--show-output", options.showOutput, "Show what passing tests print too");
+  addDeviceOptions(command, options);
+}
+
 void addRunOptions(CLI::App &command, const SourceOptions &source, RunOptions &options) {
   command.add_option("file", options.file, "A .tile or .rs file")->type_name("FILE")->required();
   command
@@ -125,10 +147,7 @@ void addRunOptions(CLI::App &command, const SourceOptions &source, RunOptions &o
       ->check([](const std::string &text) {
         return text.find('=') == std::string::npos ? "`" + text + "` is not NAME=VALUE" : "";
       });
-  addChoice(command, "--device", options.device, {{"cpu", Device::Cpu}, {"cuda", Device::Cuda}},
-            "Where to run (default: cuda if there is a GPU, else cpu)");
-  command.add_flag("--sanitize", options.sanitize,
-                   "Look for stray accesses, races and false assumptions, on the CPU");
+  addDeviceOptions(command, options);
   command.add_flag("--time", options.time, "Print the kernel's time and bandwidth");
   command.add_option("--grid", options.grid, "The number of blocks, if no parameter fixes it")
       ->type_name("X,Y,Z")
@@ -138,14 +157,11 @@ void addRunOptions(CLI::App &command, const SourceOptions &source, RunOptions &o
       .add_option("--out-dir", options.outputFolder,
                   "Write each mutable array to DIR/NAME.npy, and do not print it")
       ->type_name("DIR");
-  addAssemblerOption(command, options.tileiras);
   command.callback([&] {
     if (source.instances.size() > 1)
       throw CLI::ValidationError("-i", "`run` takes one instance");
     if (options.grid.size() > 3)
       throw CLI::ValidationError("--grid", "a grid has at most three sizes");
-    if (options.sanitize && options.device == Device::Cuda)
-      throw CLI::ValidationError("--sanitize", "it works on the CPU only");
   });
 }
 
@@ -169,6 +185,7 @@ int dispatch(std::vector<std::string> arguments) {
   SourceOptions source;
   BuildOptions options;
   RunOptions runOptions;
+  TestOptions testOptions;
   std::vector<std::string> files;
 
   CLI::App &building = *app.add_subcommand("build", "Compile a file's kernels");
@@ -182,6 +199,11 @@ int dispatch(std::vector<std::string> arguments) {
   addSourceOptions(running, source);
   addLibraryOption(running, source);
   addRunOptions(running, source, runOptions);
+  CLI::App &testing = *app.add_subcommand("test", "Run a file's `#[test]` functions");
+  addSourceOptions(testing, source);
+  testing.remove_option(testing.get_option("-i"));
+  addTestOptions(testing, testOptions);
+  addLibraryOption(testing, source);
   CLI::App &doctor = *app.add_subcommand(
       "doctor", "Say which tools were found, and what to do about those that were not");
   addAssemblerOption(doctor, options.tileiras);
@@ -203,6 +225,8 @@ int dispatch(std::vector<std::string> arguments) {
     return check(source, files);
   if (running)
     return run(source, runOptions);
+  if (testing)
+    return test(source, testOptions);
   if (doctor)
     return toolchain::runDoctor(options.tileiras, trialBytecode, llvm::outs());
   return build(source, std::move(options));

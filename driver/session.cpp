@@ -29,9 +29,19 @@ bool Session::specialise() {
 }
 
 bool Session::specialise(std::vector<sema::Instance> chosen) {
-  for (sema::Instance &instance : chosen)
-    if (std::unique_ptr<sema::Kernel> kernel = sema::specialise(program, instance))
+  // A host function adds the instances that it launches.
+  std::vector<std::unique_ptr<sema::Kernel>> kernels;
+  for (size_t index = 0; index < chosen.size(); ++index) {
+    kernels.push_back(sema::specialise(program, chosen[index]));
+    std::vector<sema::Launch> launches = std::move(chosen[index].launches);
+    for (sema::Launch &launch : launches)
+      sema::requestLaunch(program, entries, launch, chosen);
+    chosen[index].launches = std::move(launches);
+  }
+  for (auto [instance, kernel] : llvm::zip(chosen, kernels))
+    if (kernel) {
       instances.push_back({std::move(instance), std::move(kernel)});
+    }
   return !hasErrors();
 }
 
@@ -53,14 +63,17 @@ ExitStatus Session::finish(llvm::Error error) {
 }
 
 void Session::reportNoInstances(StringRef file) {
-  if (entries.empty()) {
+  auto first = llvm::find_if(entries, [](const sema::Entry &each) {
+    return each.function->role != sema::Function::Role::Test;
+  });
+  if (first == entries.end()) {
     diagnostics.report(Diag::NoInstances, {}, file, "it has no entry")
         .help(file.ends_with(".rs")
                   ? "kernels go in a `#[cutile::module]`, marked `#[cutile::entry]`"
                   : "mark a function `#[entry]`");
     return;
   }
-  const sema::Function &entry = *entries.front().function;
+  const sema::Function &entry = *first->function;
   std::string generics = llvm::join(
       llvm::map_range(entry.generics.parameters, [](auto *each) { return each->name; }), ",");
   diagnostics.report(Diag::NoInstances, entry.span, file, "every entry is generic")

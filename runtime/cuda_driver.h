@@ -11,6 +11,29 @@ using CudaContext = struct CUctx_st *;
 using CudaModule = struct CUmod_st *;
 using CudaFunction = struct CUfunc_st *;
 using CudaEvent = struct CUevent_st *;
+using CudaPool = struct CUmemPoolHandle_st *;
+
+struct CudaLaunchAttribute {
+  int id;
+  alignas(8) int value[16];
+};
+
+struct CudaLaunchConfig {
+  unsigned grid[3];
+  unsigned block[3];
+  unsigned sharedBytes;
+  tilec_stream stream;
+  const CudaLaunchAttribute *attributes;
+  unsigned attributeCount;
+};
+
+struct CudaPoolProperties {
+  int allocationType = 1; // pinned
+  int handleTypes = 0;
+  int locationType = 1; // a device
+  int device = 0;
+  uint64_t unused[9] = {};
+};
 
 // FUNCTION(exported name, parameters...)
 #define TILEC_CUDA_FUNCTIONS(FUNCTION)                                                             \
@@ -32,6 +55,13 @@ using CudaEvent = struct CUevent_st *;
   FUNCTION(cuCtxSynchronize, void)                                                                 \
   FUNCTION(cuMemAlloc_v2, void **address, size_t bytes)                                            \
   FUNCTION(cuMemFree_v2, void *address)                                                            \
+  FUNCTION(cuMemAllocManaged, void **address, size_t bytes, unsigned flags)                        \
+  FUNCTION(cuMemPoolCreate, CudaPool *pool, const CudaPoolProperties *properties)                  \
+  FUNCTION(cuMemPoolSetAttribute, CudaPool pool, int attribute, const void *value)                 \
+  FUNCTION(cuMemAllocFromPoolAsync, void **address, size_t bytes, CudaPool pool,                   \
+           tilec_stream stream)                                                                    \
+  FUNCTION(cuMemFreeAsync, void *address, tilec_stream stream)                                     \
+  FUNCTION(cuMemsetD8Async, void *address, unsigned char value, size_t bytes, tilec_stream stream) \
   FUNCTION(cuMemcpyHtoD_v2, void *to, const void *from, size_t bytes)                              \
   FUNCTION(cuMemcpyDtoH_v2, void *to, const void *from, size_t bytes)                              \
   FUNCTION(cuEventCreate, CudaEvent *event, unsigned flags)                                        \
@@ -43,6 +73,8 @@ using CudaEvent = struct CUevent_st *;
   FUNCTION(cuModuleLoadData, CudaModule *module, const void *image)                                \
   FUNCTION(cuModuleUnload, CudaModule module)                                                      \
   FUNCTION(cuModuleGetFunction, CudaFunction *function, CudaModule module, const char *name)       \
+  FUNCTION(cuLaunchKernelEx, const CudaLaunchConfig *config, CudaFunction function,                \
+           void **parameters, void **extra)                                                        \
   FUNCTION(cuLaunchKernel, CudaFunction function, unsigned gridX, unsigned gridY, unsigned gridZ,  \
            unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,                \
            tilec_stream stream, void **parameters, void **extra)

@@ -1,5 +1,5 @@
 // Loads a kernel into the context of a stream, once, and launches it.
-#include "runtime/cuda_driver.h"
+#include "runtime/context.h"
 #include "runtime/failure.h"
 #include "runtime/launcher.h"
 
@@ -8,7 +8,6 @@
 #include <cinttypes>
 #include <cstdlib>
 #include <cstring>
-#include <pthread.h>
 
 namespace tilec::runtime {
 
@@ -24,7 +23,6 @@ namespace {
 
 // The hardware allows more along x, but block ids are corrupted once a dimension reaches 2^24.
 constexpr int64_t gridLimits[] = {(1 << 24) - 1, 65535, 65535};
-constexpr int relaxedCapture = 2;
 
 pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 
@@ -86,64 +84,43 @@ tilec_status load(Kernel &kernel, unsigned long long contextId, CudaFunction &fu
 
 [[gnu::cold]] tilec_status loadOnce(Kernel &kernel, unsigned long long contextId,
                                     CudaFunction &function) {
-  // Loading allocates device memory, which the default mode forbids while a graph is captured.
-  int mode = relaxedCapture;
-  cuda.cuThreadExchangeStreamCaptureMode(&mode);
-  pthread_mutex_lock(&loading);
+  const SetUpGuard guard(loading);
   function = findLoaded(kernel, contextId);
-  const tilec_status status = function ? TILEC_OK : load(kernel, contextId, function);
-  pthread_mutex_unlock(&loading);
-  cuda.cuThreadExchangeStreamCaptureMode(&mode);
-  return status;
+  return function ? TILEC_OK : load(kernel, contextId, function);
 }
 
-CudaResult findContexts(tilec_stream stream, CudaContext &current, CudaContext &wanted) {
-  if (CudaResult result = cuda.cuCtxGetCurrent(&current))
-    return result;
-  // The null, legacy and per-thread streams belong to whichever context is current.
-  const bool isDefault = reinterpret_cast<uintptr_t>(stream) <= 2;
-  if (!isDefault && cuda.cuStreamGetCtx(stream, &wanted) == 0)
-    return 0;
-  if (!current)
-    if (CudaResult result = usePrimaryContext(current))
-      return result;
-  wanted = current;
-  return isDefault ? 0 : cuda.cuStreamGetCtx(stream, &wanted);
+CudaResult launchEarly(CudaFunction function, tilec_stream stream, const int64_t *grid,
+                       void **arguments) {
+  const CudaLaunchAttribute mayOverlapPrevious{.id = 6, .value = {1}};
+  const CudaLaunchConfig config{{unsigned(grid[0]), unsigned(grid[1]), unsigned(grid[2])},
+                                {1, 1, 1},
+                                0,
+                                stream,
+                                &mayOverlapPrevious,
+                                1};
+  return cuda.cuLaunchKernelEx(&config, function, arguments, nullptr);
 }
 
-/// `context` is current.
-tilec_status launchIn(CudaContext context, Kernel &kernel, tilec_stream stream, const int64_t *grid,
-                      void **arguments) {
+tilec_status launch(Kernel &kernel, bool isDependent, tilec_stream stream, const int64_t *grid,
+                    void **arguments) {
+  if (kernel.cubinCount == 0)
+    return fail(TILEC_NO_CODE_FOR_GPU, "the kernel was built only for the CPU; pass TILEC_CPU or "
+                                       "tilec::cpu as the stream, or add a GPU to --arch");
+  StreamContext scope;
+  if (tilec_status status = scope.enter(stream))
+    return status;
   unsigned long long contextId = 0;
-  if (tilec_status status = check(cuda.cuCtxGetId(context, &contextId), "identifying the context"))
+  if (tilec_status status =
+          check(cuda.cuCtxGetId(scope.context, &contextId), "identifying the context"))
     return status;
   CudaFunction function = findLoaded(kernel, contextId);
   if (!function)
     if (tilec_status status = loadOnce(kernel, contextId, function))
       return status;
-  return check(cuda.cuLaunchKernel(function, grid[0], grid[1], grid[2], 1, 1, 1, 0, stream,
-                                   arguments, nullptr),
+  return check(isDependent ? launchEarly(function, stream, grid, arguments)
+                           : cuda.cuLaunchKernel(function, grid[0], grid[1], grid[2], 1, 1, 1, 0,
+                                                 stream, arguments, nullptr),
                "launching the kernel");
-}
-
-tilec_status launch(Kernel &kernel, tilec_stream stream, const int64_t *grid, void **arguments) {
-  CudaContext current = nullptr;
-  CudaContext wanted = nullptr;
-  if (kernel.cubinCount == 0)
-    return fail(TILEC_NO_CODE_FOR_GPU, "the kernel was built only for the CPU; pass TILEC_CPU or "
-                                       "tilec::cpu as the stream, or add a GPU to --arch");
-  if (tilec_status status = openCudaDriver())
-    return status;
-  if (tilec_status status = check(findContexts(stream, current, wanted), "finding the context"))
-    return status;
-  if (wanted == current)
-    return launchIn(wanted, kernel, stream, grid, arguments);
-  if (tilec_status status =
-          check(cuda.cuCtxPushCurrent_v2(wanted), "entering the stream's context"))
-    return status;
-  const tilec_status status = launchIn(wanted, kernel, stream, grid, arguments);
-  cuda.cuCtxPopCurrent_v2(&wanted);
-  return status;
 }
 
 } // namespace
@@ -178,7 +155,7 @@ tilec_status tilec_rt_launch(const Signature *signature, int64_t *values, Kernel
   auto **arguments = static_cast<void **>(alloca(signature->slotCount * sizeof(void *)));
   for (int64_t slot = 0; slot < signature->slotCount; ++slot)
     arguments[slot] = &values[slot];
-  const tilec_status status = launch(*kernel, stream, grid, arguments);
+  const tilec_status status = launch(*kernel, signature->isDependent, stream, grid, arguments);
   return status == TILEC_OK ? status : locate(status, signature->name, signature->position);
 }
 

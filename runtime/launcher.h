@@ -30,6 +30,7 @@ struct Signature {
   const Parameter *parameters;
   int64_t parameterCount;
   int64_t slotCount;
+  int64_t isDependent; // it may start before the kernel ahead of it has ended
 };
 
 struct Operand {

@@ -78,6 +78,13 @@ std::vector<Entry> findEntries(Program &program);
 std::vector<Instance> selectInstances(Program &program, ArrayRef<Entry> entries,
                                       ArrayRef<std::string> requests);
 
+/// An instance of each test whose path holds `filter`.
+std::vector<Instance> selectTests(Program &program, ArrayRef<Entry> entries, StringRef filter = "");
+
+/// The instance that a host function launches, which is added to `instances` if it is not there.
+void requestLaunch(Program &program, ArrayRef<Entry> entries, Launch &launch,
+                   std::vector<Instance> &instances);
+
 /// Checks what the values of the generics decide about an instance's parameters and options.
 std::optional<Instance> makeInstance(Program &program, const Entry &entry, TermList arguments,
                                      StringRef name, Span span);

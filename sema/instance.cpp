@@ -43,6 +43,30 @@ bool fitsItsType(Term argument, Term type) {
          Constant::ofInteger(type->scalar(), argument->value).toInt64() == argument->value;
 }
 
+void addInstance(Program &program, std::optional<Instance> instance,
+                 std::vector<Instance> &instances) {
+  if (!instance)
+    return;
+  auto twin = std::ranges::find(instances, instance->name, &Instance::name);
+  if (twin == instances.end())
+    instances.push_back(std::move(*instance));
+  else if (twin->entry.function != instance->entry.function ||
+           twin->arguments != instance->arguments)
+    program.diagnostics
+        .report(Diag::BadInstance, instance->span,
+                "two instances would be exported as `" + instance->name + "`")
+        .label(twin->span, "the other")
+        .help("name one of them: `-i NAME=...`, or `#[instance(name = \"...\")]`");
+}
+
+bool callerGivesGrid(const Instance &instance) {
+  return instance.entry.grid.empty() &&
+         (instance.entry.coversPrefix ||
+          llvm::none_of(instance.parameters, [](const LaunchParameter &parameter) {
+            return parameter.type->isMutableReference();
+          }));
+}
+
 class Selector {
 public:
   Selector(Program &program, ArrayRef<Entry> entries) : program(program), entries(entries) {}
@@ -143,16 +167,7 @@ private:
   }
 
   void add(const Entry &entry, const TermList &arguments, StringRef name, Span span) {
-    std::optional<Instance> instance = makeInstance(program, entry, arguments, name, span);
-    if (!instance)
-      return;
-    auto twin = std::ranges::find(instances, instance->name, &Instance::name);
-    if (twin == instances.end())
-      instances.push_back(std::move(*instance));
-    else if (twin->entry.function != entry.function || twin->arguments != arguments)
-      refuse(span, "two instances would be exported as `" + instance->name + "`")
-          .label(twin->span, "the other")
-          .help("name one of them: `-i NAME=...`, or `#[instance(name = \"...\")]`");
+    addInstance(program, makeInstance(program, entry, arguments, name, span), instances);
   }
 
   Program &program;
@@ -208,6 +223,48 @@ std::vector<Instance> selectInstances(Program &program, ArrayRef<Entry> entries,
   for (const std::string &request : requests)
     selector.addRequested(request);
   return std::move(selector.instances);
+}
+
+std::vector<Instance> selectTests(Program &program, ArrayRef<Entry> entries, StringRef filter) {
+  std::vector<Instance> tests;
+  for (const Entry &entry : entries) {
+    std::string path = entry.function->name.str();
+    for (const Decl *outer = entry.function->module; outer->module; outer = outer->module)
+      path.insert(0, outer->name.str() + "::");
+    if (entry.function->role != Function::Role::Test || !StringRef(path).contains(filter))
+      continue;
+    if (std::optional<Instance> test = makeInstance(program, entry, {}, "", entry.function->span)) {
+      test->name = test->spelling = path;
+      tests.push_back(std::move(*test));
+    }
+  }
+  return tests;
+}
+
+void requestLaunch(Program &program, ArrayRef<Entry> entries, Launch &launch,
+                   std::vector<Instance> &instances) {
+  auto find = [&] {
+    return llvm::find_if(instances, [&](const Instance &each) {
+      return each.entry.function == launch.entry && each.arguments == launch.arguments;
+    });
+  };
+  if (const Entry *entry = std::ranges::find(entries, launch.entry, &Entry::function);
+      entry != entries.end() && find() == instances.end())
+    addInstance(program, makeInstance(program, *entry, launch.arguments, "", launch.span),
+                instances);
+  auto instance = find();
+  if (instance == instances.end())
+    return;
+  launch.instanceName = instance->name;
+  if (callerGivesGrid(*instance) == launch.hasGrid)
+    return;
+  std::string name = launch.entry->name.str();
+  program.diagnostics
+      .report(Diag::BadArgument, launch.span,
+              launch.hasGrid ? "`" + name + "` takes no grid, because its parameters fix it"
+                             : "no parameter of `" + name + "` fixes its grid")
+      .help(launch.hasGrid ? "call it without `launch!`"
+                           : "give one: `launch!([x, y, z], " + name + "(...))`");
 }
 
 } // namespace tilec::sema

@@ -36,8 +36,10 @@ public:
     auto mapped = llvm::find_if(instance.parameters, isMapped);
     if (mapped == instance.parameters.end())
       return;
-    if (!instance.entry.grid.empty() || instance.entry.coversPrefix)
-      refuse(mapped->span, "a mapped output already sets this entry's grid");
+    if (instance.entry.grid.size() > 1 || instance.entry.coversPrefix)
+      refuse(mapped->span,
+             "with a mapped output, the grid is a number of blocks, and they cover all of it")
+          .help("give `grid = (blocks,)`, or leave it out for one block to each tile");
     for (const LaunchParameter &parameter : instance.parameters)
       if (parameter.type->isMutableReference() && !parameter.map)
         refuse(parameter.span, "beside a mapped output, a block has no piece of a `&mut Tensor`")

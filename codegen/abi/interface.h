@@ -86,6 +86,12 @@ struct Instance {
   std::vector<mlir::AffineExpr> grid;
   /// Blocks take the tiles in turn, so any number of them from 1 up to `grid[0]` does the job.
   bool isPersistent = false;
+  /// It may start before the kernel ahead of it in the stream has ended.
+  bool isDependent = false;
+  /// A host function or a test has no variants. Its body is CPU code, with its name in ASCII.
+  enum class Role : uint8_t { Kernel, Host, Test } role = Role::Kernel;
+  /// The instances that such a body launches, by their number in it.
+  std::vector<std::string> callees;
   /// What the source declares (static extents, preconditions, outputs that agree on the grid).
   /// Every variant assumes these, and the launcher refuses a launch that breaks one.
   std::vector<Condition> requirements;

@@ -1,6 +1,8 @@
 // Walks an entry's ops, and keeps its tiles in registers, in scratch memory or unevaluated.
 #include "codegen/cpu/kernel.h"
 
+#include "codegen/abi/host_calls.h"
+
 #include "llvm/IR/Constants.h"
 
 namespace tilec::cpu {
@@ -85,6 +87,8 @@ void KernelBuilder::emitOp(Operation *op) {
   using namespace ct;
   if (isElementwise(op))
     return emitElementwise(op);
+  if (isa<PreviewCallOp>(op) && op->getParentOfType<ModuleOp>()->hasAttr(abi::hostCallMark))
+    return emitHostCall(cast<PreviewCallOp>(op));
   auto readGrid = [&](size_t offset) {
     for (auto [axis, result] : llvm::enumerate(op->getResults()))
       tiles[result] = makeUniform({getBlockField(offset + axis * sizeof(int32_t), getInt32Ty())});
@@ -148,7 +152,9 @@ void KernelBuilder::emitOp(Operation *op) {
       })
       .Default([&](Operation *) {
         mlir::emitError(op->getLoc())
-            << "`" << op->getName().stripDialect() << "` cannot run on a CPU";
+            << (isa<PreviewCallOp>(op) ? "a foreign call"
+                                       : "`" + op->getName().stripDialect().str() + "`")
+            << " cannot run on a CPU";
         hasFailed = true;
       });
 }

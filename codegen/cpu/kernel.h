@@ -205,6 +205,9 @@ private:
   llvm::Constant *beginAccess(Operation *op, mlir::Type tile, bool writes);
   void endAccess(Operation *op);
 
+  // host_call.cpp
+  void emitHostCall(ct::PreviewCallOp op);
+
   // print.cpp
   void emitPrint(ct::PrintTkoOp op);
 

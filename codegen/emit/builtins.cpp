@@ -146,6 +146,9 @@ Values Emitter::builtin(const sema::Op &op) {
     return create<ct::GetNumTileBlocksOp>().getResults();
   case Builtin::foreign:
     return foreignCall(op);
+  case Builtin::allocate:
+  case Builtin::launch:
+    return hostCall(op);
   case Builtin::retype:
     return {at(0)};
   case Builtin::splat:

@@ -98,6 +98,9 @@ private:
   Values applyToTiles(mlir::Block &block, mlir::IRMapping &tiles, ArrayRef<int64_t> shape);
   Values combineInOrder(Values tiles, size_t axis, mlir::Block &body, bool isScan, bool isReversed);
 
+  // host_calls.cpp
+  Values hostCall(const sema::Op &op);
+
   // views.cpp
   Values viewBuiltin(const sema::Op &op);
   /// `slots` are the address, the extents and the strides.

@@ -39,7 +39,7 @@ public:
 
     for (const sema::LaunchTerm &side : instance.entry.grid)
       result.grid.push_back(expression(side.term));
-    if (!result.grid.empty())
+    if (!result.grid.empty() || function.runsOnHost())
       result.grid.resize(3, number(1));
     for (unsigned index = 0; index < result.parameters.size(); ++index)
       requireShape(index);
@@ -47,7 +47,14 @@ public:
       if (!precondition.term->is(TermKind::Int))
         requirePrecondition(precondition);
 
-    chooseVariants(context, instance, result);
+    result.isDependent = instance.entry.isDependentLaunch;
+    for (const sema::Launch &launch : instance.launches)
+      result.callees.push_back(launch.instanceName);
+    if (!function.runsOnHost())
+      chooseVariants(context, instance, result);
+    else
+      result.role = function.role == sema::Function::Role::Test ? abi::Instance::Role::Test
+                                                                : abi::Instance::Role::Host;
     return std::move(result);
   }
 
@@ -101,20 +108,24 @@ private:
     const abi::Parameter &parameter = result.parameters[index];
     if (parameter.kind != abi::Parameter::Kind::Tensor)
       return;
+    bool isDivided = parameter.isMutable && !function.runsOnHost();
     std::vector<AffineExpr> grid(3, number(1));
     for (auto [axis, side] : llvm::enumerate(parameter.shape)) {
       AffineExpr extent = slot(abi::Slot::Kind::Extent, index, axis);
-      if (parameter.isMutable)
+      if (isDivided)
         grid[axis] = blocksAlong(extent, side, instance.parameters[index].map, axis);
       else if (side != abi::dynamicExtent)
         result.requirements.push_back({extent, Relation::Equal, number(side),
                                        "the type of `" + parameter.name + "`", parameter.position});
     }
-    if (!parameter.isMutable)
+    if (!isDivided)
       return;
     if (instance.parameters[index].map) {
       if (result.grid.empty())
         result.grid = {grid[0] * grid[1] * grid[2], number(1), number(1)};
+      else if (!instance.entry.grid.empty() && !result.isPersistent)
+        result.requirements.push_back(
+            {number(1), Relation::AtMost, result.grid[0], "a mapped output", parameter.position});
       result.isPersistent = true;
       return;
     }

@@ -101,7 +101,8 @@ std::string sourceSpelling(const Instance &instance) {
 /// The author's words, then what a caller must know that the signature does not say.
 std::string documentation(const Instance &instance, Language language) {
   std::string text = instance.doc.empty() ? "" : StringRef(instance.doc).rtrim().str() + "\n\n";
-  text += "Launches `" + sourceSpelling(instance) + "`.\n";
+  text += (instance.role == Instance::Role::Kernel ? "Launches `" : "Calls `") +
+          sourceSpelling(instance) + "`.\n";
   for (auto [parameter, name] : llvm::zip(instance.parameters, parameterNames(instance)))
     if (language == Language::C && parameter.kind == Parameter::Kind::Tensor)
       text += formatv("`{0}` has {1} elements and rank {2}{3}.\n", name,

@@ -70,7 +70,8 @@ public:
       : library(library), instance(instance), slots(abi::flatten(instance.parameters)),
         module(module), tables(tables), builder(module.getContext()) {}
 
-  void build() {
+  /// Gives the instance's signature. `signatures` has those of the kernels that it launches.
+  Constant *build(const llvm::StringMap<Constant *> &signatures) {
     declare();
     readArguments();
     for (const Condition &requirement : instance.requirements)
@@ -83,7 +84,11 @@ public:
                [&] { return builder.getInt32(TILEC_OK); });
     for (const Condition &check : instance.boundsChecks)
       require(check, TILEC_OUT_OF_BOUNDS);
-    builder.CreateRet(callRuntime("tilec_rt_launch", {chooseKernel(), function->getArg(0)}));
+    builder.CreateRet(
+        instance.role == abi::Instance::Role::Kernel
+            ? callRuntime("tilec_rt_launch", {chooseKernel(), function->getArg(0)})
+            : callRuntime("tilec_rt_call_host", {hostFunction(signatures), function->getArg(0)}));
+    return signature;
   }
 
 private:
@@ -133,9 +138,9 @@ private:
            tables.number(parameter.isMutable), tables.number(index)});
       ++rowCount;
     }
-    signature =
-        tables.rows({tables.text(instance.name), position(instance.position), tables.rows(rows),
-                     tables.number(rowCount), tables.number(slots.size())});
+    signature = tables.rows({tables.text(instance.name), position(instance.position),
+                             tables.rows(rows), tables.number(rowCount),
+                             tables.number(slots.size()), tables.number(instance.isDependent)});
     returnFailure(callRuntime("tilec_rt_read_arguments", {}));
   }
 
@@ -219,6 +224,20 @@ private:
          ifCpu(cpuSymbolPrefix(library.stem) + variant.symbol), ifCpu("tilec_rt_run_on_cpu")});
     global->setConstant(false); // the runtime notes there what it has loaded
     return global;
+  }
+
+  Constant *hostFunction(const llvm::StringMap<Constant *> &signatures) {
+    llvm::SmallVector<Constant *> rows;
+    for (const std::string &name : instance.callees) {
+      const abi::Instance &callee =
+          *std::ranges::find(library.instances, name, &abi::Instance::name);
+      rows.append({packLauncher(module, library.stem, callee), signatures.at(name),
+                   tables.number(callee.grid.empty())});
+    }
+    return tables.rows(
+        {module.getOrInsertGlobal(cpuSymbolPrefix(library.stem) + spellInAscii(instance.name),
+                                  builder.getInt8Ty()),
+         tables.rows(rows), tables.number(instance.role == abi::Instance::Role::Test)});
   }
 
   Value *holds(const Condition &condition) {
@@ -348,12 +367,37 @@ std::string cpuSymbolPrefix(llvm::StringRef stem) {
   return "tilec.cpu." + spellInAscii(stem) + ".";
 }
 
+llvm::Function *packLauncher(llvm::Module &launchers, llvm::StringRef stem,
+                             const abi::Instance &instance) {
+  llvm::Function *launcher = launchers.getFunction(launcherSymbol(stem, instance));
+  const std::string symbol = (launcher->getName() + ".packed").str();
+  if (llvm::Function *known = launchers.getFunction(symbol))
+    return known;
+  llvm::IRBuilder<> builder(launchers.getContext());
+  auto *packed = llvm::Function::Create(
+      llvm::FunctionType::get(launcher->getReturnType(), builder.getPtrTy(), false),
+      llvm::GlobalValue::InternalLinkage, symbol, launchers);
+  builder.SetInsertPoint(llvm::BasicBlock::Create(launchers.getContext(), "", packed));
+  llvm::SmallVector<Value *> arguments;
+  for (const llvm::Argument &parameter : launcher->args())
+    arguments.push_back(builder.CreateLoad(
+        parameter.getType(),
+        builder.CreateConstGEP1_32(builder.getInt64Ty(), packed->getArg(0), parameter.getArgNo())));
+  builder.CreateRet(builder.CreateCall(launcher, arguments));
+  return packed;
+}
+
 std::unique_ptr<llvm::Module> buildLaunchers(const Library &library, llvm::LLVMContext &context) {
   auto module = std::make_unique<llvm::Module>("launchers", context);
   module->setDataLayout("e-i64:64"); // until a target sets its own
   Tables tables(*module);
-  for (const abi::Instance &instance : library.instances)
-    LauncherBuilder(library, instance, *module, tables).build();
+  llvm::StringMap<Constant *> signatures;
+  for (bool kernels : {true, false})
+    for (const abi::Instance &instance : library.instances)
+      if ((instance.role == abi::Instance::Role::Kernel) == kernels) {
+        Constant *signature = LauncherBuilder(library, instance, *module, tables).build(signatures);
+        signatures[instance.name] = signature;
+      }
   if (llvm::verifyModule(*module, &llvm::errs()))
     llvm::report_fatal_error("a launcher is not valid LLVM IR");
   return module;

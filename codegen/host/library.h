@@ -10,6 +10,7 @@
 #include <memory>
 
 namespace llvm {
+class Function;
 class LLVMContext;
 class Module;
 class TargetMachine;
@@ -28,7 +29,8 @@ struct Library {
   std::string stem; // of the source file, as it is spelled; it need not be an identifier
   llvm::ArrayRef<abi::Instance> instances;
   std::vector<Cubin> cubins;
-  /// Whether another object defines `cpuSymbolPrefix` + the symbol of each variant.
+  /// Whether another object defines `cpuSymbolPrefix` + the symbol of each variant. One always does
+  /// for each host function.
   bool hasCpuCode = false;
 };
 
@@ -49,6 +51,10 @@ llvm::StringRef runtimeHeader();
 
 /// The launchers, with the cubins. They call the functions of runtime/launcher.h.
 std::unique_ptr<llvm::Module> buildLaunchers(const Library &library, llvm::LLVMContext &context);
+
+/// The instance's launcher as a `runtime::PackedLauncher`, private to such a module.
+llvm::Function *packLauncher(llvm::Module &launchers, llvm::StringRef stem,
+                             const abi::Instance &instance);
 
 /// Such a module as a position-independent object file for this machine.
 std::string compileLaunchers(llvm::Module &launchers);

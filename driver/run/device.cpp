@@ -75,6 +75,12 @@ Expected<std::string> openGpu() {
   return gpu.architecture;
 }
 
+Device chooseDevice(std::optional<Device> asked, bool sanitize) {
+  return asked                                              ? *asked
+         : !sanitize && llvm::expectedToOptional(openGpu()) ? Device::Cuda
+                                                            : Device::Cpu;
+}
+
 Error synchronise(Device device) {
   return device == Device::Cpu ? Error::success() : check(cuda.cuCtxSynchronize(), "the kernel");
 }

@@ -14,6 +14,9 @@ llvm::Error toError(tilec_status status);
 /// The first GPU's architecture. Its context becomes the calling thread's.
 llvm::Expected<std::string> openGpu();
 
+/// The device that was asked for; otherwise the GPU, if there is one and no sanitizer.
+Device chooseDevice(std::optional<Device> asked, bool sanitize);
+
 /// Waits for the launches so far, and reports one that failed.
 llvm::Error synchronise(Device device);
 

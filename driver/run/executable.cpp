@@ -2,42 +2,23 @@
 
 #include "codegen/host/library.h"
 #include "driver/tile_libraries.h"
-#include "runtime/cpu/cpu.h"
+#include "runtime/host_function.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
-#include "llvm/IR/IRBuilder.h"
 
 namespace tilec::driver {
 
 namespace orc = llvm::orc;
 using llvm::Error;
 using llvm::Expected;
+using runtime::PackedLauncher;
 
 namespace {
 
 constexpr llvm::StringLiteral stem = "jit";
 
-/// A launcher that takes each argument from the low bytes of a word.
-using PackedLauncher = tilec_status(const uint64_t *arguments);
-
 std::atomic<int> launchesOnCpu;
-
-std::string packedSymbol(size_t instance) { return "packed." + std::to_string(instance); }
-
-void addPackedLauncher(llvm::Function &launcher, const std::string &symbol) {
-  llvm::IRBuilder<> builder(launcher.getContext());
-  auto *packed = llvm::Function::Create(
-      llvm::FunctionType::get(launcher.getReturnType(), builder.getPtrTy(), false),
-      llvm::GlobalValue::ExternalLinkage, symbol, launcher.getParent());
-  builder.SetInsertPoint(llvm::BasicBlock::Create(launcher.getContext(), "", packed));
-  SmallVector<llvm::Value *> arguments;
-  for (const llvm::Argument &parameter : launcher.args())
-    arguments.push_back(builder.CreateLoad(
-        parameter.getType(),
-        builder.CreateConstGEP1_32(builder.getInt64Ty(), packed->getArg(0), parameter.getArgNo())));
-  builder.CreateRet(builder.CreateCall(&launcher, arguments));
-}
 
 /// Our own objects link, unless we have a bug.
 template <class T>
@@ -60,6 +41,7 @@ struct Executable::State {
     State &state;
     SmallVector<runtime::Buffer> buffers;
     Error error = Error::success(); // from making the variant's code
+    const runtime::HostCall *host = nullptr;
   };
 
   /// A variant's code, for one device or the other.
@@ -80,13 +62,16 @@ struct Executable::State {
     return toolchain::bytecodeVersion(options.tileiras);
   }
 
-  void loadLaunchers() {
+  void loadLaunchers(StringRef hostBodies) {
     llvm::LLVMContext context;
     std::unique_ptr<llvm::Module> module =
         host::buildLaunchers({stem.str(), compilation->interfaces}, context);
-    for (auto [index, instance] : llvm::enumerate(compilation->interfaces))
-      addPackedLauncher(*module->getFunction(host::launcherSymbol(stem, instance)),
-                        packedSymbol(index));
+    std::vector<std::string> packedSymbols;
+    for (const abi::Instance &instance : compilation->interfaces) {
+      llvm::Function *packed = host::packLauncher(*module, stem, instance);
+      packed->setLinkage(llvm::GlobalValue::ExternalLinkage);
+      packedSymbols.push_back(packed->getName().str());
+    }
     const std::string object = host::compileLaunchers(*module);
 
     jit = linked(orc::LLJITBuilder()
@@ -104,10 +89,15 @@ struct Executable::State {
     provide("tilec_rt_read_grid", runtime::tilec_rt_read_grid);
     provide("tilec_rt_refuse", runtime::tilec_rt_refuse);
     provide("tilec_rt_launch", launchVariant);
+    provide("tilec_rt_call_host", callHost);
+    provide("tilec_rt_host_allocate", runtime::tilec_rt_host_allocate);
+    provide("tilec_rt_host_launch", runtime::tilec_rt_host_launch);
     linked(jit->getMainJITDylib().define(orc::absoluteSymbols(std::move(symbols))));
     addObject(object);
-    for (size_t index = 0; index < compilation->interfaces.size(); ++index)
-      launchers.push_back(linked(jit->lookup(packedSymbol(index))).toPtr<PackedLauncher>());
+    if (!hostBodies.empty())
+      addObject(hostBodies);
+    for (const std::string &symbol : packedSymbols)
+      launchers.push_back(linked(jit->lookup(symbol)).toPtr<PackedLauncher>());
   }
 
   void addObject(StringRef object) {
@@ -151,13 +141,30 @@ struct Executable::State {
                                      isCpu ? state.compileForCpu(variant->symbol, code)
                                            : state.assemble(variant->symbol, code));
     if (call->error)
-      return TILEC_OK;
+      return TILEC_NO_CODE_FOR_GPU; // only to stop a host function; the error is what counts
     if (!isCpu)
       return runtime::tilec_rt_launch(signature, values, &code.gpu, nullptr);
+    SmallVector<runtime::Buffer> buffers = call->buffers;
+    if (call->host)
+      buffers.append(call->host->scratch, call->host->scratch + call->host->scratchCount);
     ++launchesOnCpu;
-    const tilec_status status = runtime::tilec_rt_run_on_cpu(
-        signature, values, code.cpu, call->buffers.data(), std::ssize(call->buffers));
+    const tilec_status status = runtime::tilec_rt_run_on_cpu(signature, values, code.cpu,
+                                                             buffers.data(), std::ssize(buffers));
     --launchesOnCpu;
+    return status;
+  }
+
+  /// Stands in for `tilec_rt_call_host`, so that the function's launches come back here.
+  static tilec_status callHost(const runtime::Signature *signature, const int64_t *values,
+                               const runtime::HostFunction *function, Call *call) {
+    runtime::HostCall host{*function,
+                           call->state.options.device == Device::Cpu
+                               ? TILEC_CPU
+                               : nullptr, // NOLINT(performance-no-int-to-ptr)
+                           reinterpret_cast<tilec_stream>(call)};
+    call->host = &host;
+    const tilec_status status = runtime::callHostFunction(*signature, values, host);
+    call->host = nullptr;
     return status;
   }
 
@@ -181,9 +188,13 @@ Expected<Executable> Executable::load(Session &session, const ExecutableOptions 
   if (!version)
     return version.takeError();
   state->compilation.emplace(session, stem, *version, options.passes);
+  if (options.device == Device::Cuda && !session.hasErrors())
+    state->compilation->checkArchitecture(state->architecture);
+  const std::string hostBodies =
+      session.hasErrors() ? "" : state->compilation->hostObject(host::cpuSymbolPrefix(stem));
   if (session.hasErrors())
     return llvm::make_error<AlreadyReported>();
-  state->loadLaunchers();
+  state->loadLaunchers(hostBodies);
   return Executable(std::move(state));
 }
 

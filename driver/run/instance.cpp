@@ -35,18 +35,20 @@ public:
   std::optional<Instance> choose(StringRef file) {
     if (!session.options.instances.empty())
       return requested(session.options.instances.front());
-    if (session.entries.empty()) {
+    const auto entries =
+        llvm::to_vector<0>(llvm::make_filter_range(session.entries, [](const Entry &entry) {
+          return entry.function->role != sema::Function::Role::Test;
+        }));
+    if (entries.empty()) {
       session.reportNoInstances(file);
       return std::nullopt;
     }
-    auto fitting =
-        llvm::to_vector(llvm::make_filter_range(session.entries, [&](const Entry &entry) {
-          return session.entries.size() == 1 || takesTheArguments(entry);
-        }));
+    auto fitting = llvm::to_vector(llvm::make_filter_range(entries, [&](const Entry &entry) {
+      return entries.size() == 1 || takesTheArguments(entry);
+    }));
     if (fitting.size() == 1)
       return instanceOf(fitting.front());
-    auto names =
-        llvm::map_range(session.entries, [](const Entry &entry) { return entry.function->name; });
+    auto names = llvm::map_range(entries, [](const Entry &entry) { return entry.function->name; });
     refuse({}, "`" + file + "` has several entries, and the arguments' names do not single one out")
         .help("choose with `-i` from " + llvm::join(names, ", "));
     return std::nullopt;

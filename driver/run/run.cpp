@@ -34,9 +34,7 @@ public:
       if (argument.kind == GivenArgument::Kind::File)
         inputFiles.push_back(argument.text);
 
-    device = options.device                                             ? *options.device
-             : !options.sanitize && llvm::expectedToOptional(openGpu()) ? Device::Cuda
-                                                                        : Device::Cpu;
+    device = chooseDevice(options.device, options.sanitize);
     if (Error error = Executable::load(session, {device, options.sanitize, options.tileiras})
                           .moveInto(executable))
       return error;

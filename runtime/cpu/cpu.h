@@ -14,6 +14,12 @@ struct Buffer {
   int64_t bytes;
 };
 
+struct HostCall;
+
+/// Runs a host function's body on the calling thread.
+tilec_status runHostBody(const Signature &signature, const int64_t *values, const CpuKernel &body,
+                         HostCall &call);
+
 extern "C" {
 
 /// Runs every block of the grid, and returns when all have ended. `values` holds the slots, then

@@ -16,6 +16,7 @@ struct Block {
   /// Set once any block of the launch has failed, so that none waits for it for ever.
   const bool *isStopping;
   Sanitizer *sanitizer;
+  HostCall *host; // null in a kernel
 
   // Why it stopped early, if it did.
   const Site *failure;

@@ -3,6 +3,7 @@
 #include "runtime/cpu/pool.h"
 #include "runtime/cpu/sanitizer.h"
 #include "runtime/failure.h"
+#include "runtime/host_function.h"
 
 #include <algorithm>
 #include <atomic>
@@ -27,6 +28,7 @@ struct Launch {
   int threads = 1;
   char *scratch = nullptr;
   Sanitizer *sanitizer = nullptr;
+  HostCall *host = nullptr;
 
   std::atomic<int64_t> nextBlock = 0;
   bool isStopping = false;
@@ -71,7 +73,7 @@ void runBlocks(void *context, int thread) {
   Launch &launch = *static_cast<Launch *>(context);
   [[maybe_unused]] const DefaultFloatModes modes;
   char *scratch = launch.scratch + thread * launch.kernel.scratchBytes;
-  Block block{.isStopping = &launch.isStopping, .sanitizer = launch.sanitizer};
+  Block block{.isStopping = &launch.isStopping, .sanitizer = launch.sanitizer, .host = launch.host};
   std::copy_n(launch.grid, 3, block.grid);
   while (!std::atomic_ref(launch.isStopping).load(std::memory_order_relaxed)) {
     // Long runs stream through memory; short ones at the end keep the threads level.
@@ -95,10 +97,14 @@ void runBlocks(void *context, int thread) {
 
 tilec_status describeFailure(const Block &block, const Signature &signature) {
   const Site &site = *block.failure;
+  const char *position = *site.position ? site.position : signature.position;
+  if (block.host && block.host->status != TILEC_OK)
+    return locate(block.host->status, signature.name, position);
   const tilec_status status = block.sanitizer && block.sanitizer->hasFinding()
                                   ? block.sanitizer->describe()
                                   : fail(static_cast<tilec_status>(site.status), "%s", site.text);
-  explain(", in block [%d, %d, %d]", block.id[0], block.id[1], block.id[2]);
+  if (!block.host)
+    explain(", in block [%d, %d, %d]", block.id[0], block.id[1], block.id[2]);
   int64_t stride = 1;
   for (int64_t axis = 0; axis < site.shape.rank; ++axis)
     stride *= site.shape.sides[axis];
@@ -108,10 +114,14 @@ tilec_status describeFailure(const Block &block, const Signature &signature) {
             block.failedElement / stride % site.shape.sides[axis],
             axis + 1 == site.shape.rank ? "]" : "");
   }
-  return locate(status, signature.name, *site.position ? site.position : signature.position);
+  return locate(status, signature.name, position);
 }
 
 tilec_status run(Launch &launch, const Signature &signature) {
+  if (!canRun(launch.kernel))
+    return locate(fail(TILEC_UNSUPPORTED_CPU,
+                       "the kernel needs a processor with x86-64-v3 (AVX2, FMA and F16C)"),
+                  signature.name, signature.position);
   const size_t bytes = launch.threads * launch.kernel.scratchBytes;
   if (bytes != 0) {
     launch.scratch = static_cast<char *>(aligned_alloc(scratchAlignment, bytes));
@@ -136,6 +146,16 @@ int64_t countBlocks(const int64_t *grid) {
 
 } // namespace
 
+tilec_status runHostBody(const Signature &signature, const int64_t *values, const CpuKernel &body,
+                         HostCall &call) {
+  Launch launch{.kernel = body,
+                .values = values,
+                .grid = values + signature.slotCount,
+                .blockCount = 1,
+                .host = &call};
+  return run(launch, signature);
+}
+
 void tilec_rt_cpu_fail(Block *block, const Site *site, int64_t element) {
   block->failure = site;
   block->failedElement = element;
@@ -151,10 +171,6 @@ tilec_status tilec_rt_run_on_cpu(const Signature *signature, const int64_t *valu
                        "the grid is [%" PRId64 ", %" PRId64 ", %" PRId64
                        "], but each size must be from 0 to 2^31 - 1, and their product below 2^62",
                        grid[0], grid[1], grid[2]),
-                  signature->name, signature->position);
-  if (!canRun(*kernel))
-    return locate(fail(TILEC_UNSUPPORTED_CPU,
-                       "the kernel needs a processor with x86-64-v3 (AVX2, FMA and F16C)"),
                   signature->name, signature->position);
   if (kernel->sanitizedBits != 0) {
     Sanitizer sanitizer(kernel->sanitizedBits);

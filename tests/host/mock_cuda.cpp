@@ -124,6 +124,28 @@ int cuMemFree_v2(void *address) {
   return Success;
 }
 
+int cuMemAllocManaged(void **address, size_t bytes, unsigned) {
+  return cuMemAlloc_v2(address, bytes);
+}
+int cuMemPoolCreate(mock::State **pool, const void *) { return give(pool, &mock::state()); }
+int cuMemPoolSetAttribute(mock::State *, int, const void *) { return Success; }
+
+int cuMemAllocFromPoolAsync(void **address, size_t bytes, mock::State *, CUstream_st *) {
+  fprintf(stderr, "mock: allocate %zu\n", bytes);
+  return cuMemAlloc_v2(address, bytes);
+}
+
+int cuMemFreeAsync(void *address, CUstream_st *) {
+  fprintf(stderr, "mock: free\n");
+  return cuMemFree_v2(address);
+}
+
+int cuMemsetD8Async(void *address, unsigned char value, size_t bytes, CUstream_st *) {
+  fprintf(stderr, "mock: fill %zu\n", bytes);
+  memset(address, value, bytes);
+  return Success;
+}
+
 int cuMemcpyHtoD_v2(void *to, const void *from, size_t bytes) {
   memcpy(to, from, bytes);
   return Success;
@@ -203,5 +225,21 @@ int cuLaunchKernel(Module *function, unsigned gridX, unsigned gridY, unsigned gr
   if (mock::state().launchError == Success)
     mock::state().launches.push_back(launch);
   return mock::state().launchError;
+}
+
+struct LaunchConfig {
+  unsigned sizes[7];
+  CUstream_st *stream;
+  const int *attributes;
+  unsigned attributeCount;
+};
+
+int cuLaunchKernelEx(const LaunchConfig *config, Module *function, void **parameters,
+                     void **extra) {
+  const unsigned *sizes = config->sizes;
+  if (config->attributeCount == 1)
+    fprintf(stderr, "mock: attribute %d is %d\n", config->attributes[0], config->attributes[2]);
+  return cuLaunchKernel(function, sizes[0], sizes[1], sizes[2], sizes[3], sizes[4], sizes[5],
+                        sizes[6], config->stream, parameters, extra);
 }
 }
