@@ -88,10 +88,8 @@ const Rules loops = {
     "for $v in ($t..$t).rev() { $+$s }",
     "for $v in ($t..$t).step_by($k) { $+$s }",
     "for $v in (0..$t).step_by($t as usize) { $+$s }",
-    ("for $v in 0..rows * columns { sum = sum + bv.load([$v / $t, $v % "
-     "columns]).reshape(shape![4]); }"),
-    ("for $v in $t..$t { sum = sum * 3 + select((iota(shape![4]) + $v * $k) <= $i, "
-     "$+$l, none); $s }"),
+    "for $v in 0..rows * columns { sum = sum + cell($v / $t, $v % columns); }",
+    "for $v in $t..$t { sum = sum * 3 + select((lane + $v * $k) <= $i, $+$l, none); $s }",
     "for $v in 0..$t { if $v + $i >= $i { $+$s } $s }",
     "{ let mut $v = $t; for _ in 0..$t { $v += $k; $+$s } }",
     "{ let mut $v = $t; let end = $t; while $v < end { $v += $k; $+$s } }",
@@ -193,6 +191,8 @@ let turned = b.partition_permuted(shape![4, 1], const_array![1, 0]);
 let (count, rows, columns) = (num_tiles(&av, 0), num_tiles(&bv, 0), num_tiles(&bv, 1));
 let mut piece = out.partition_mut(shape![1, 4]);
 let none = constant(0, shape![4]);
+let lane: Tile<i32, { [4] }> = iota(shape![4]);
+let cell = |row: i32, column: i32| bv.load([row, column]).reshape(shape![4]);
 let (mut sum, mut total) = (none + 1, 0);)" +
          Generator(random).generateStatements() + R"(
 piece.store((sum + total).reshape(shape![1, 4]), [0, 0]);
