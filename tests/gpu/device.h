@@ -1,11 +1,18 @@
-// Device memory for tests, through the driver alone.
+// Memory for tests: the GPU's, through the driver alone, or with TILEC_TEST_ON_CPU set, the CPU's.
 #pragma once
+
+#include "runtime/tilec.h"
 
 #include <catch2/catch.hpp>
 
 #include <cmath>
 #include <random>
 #include <vector>
+
+inline bool isOnCpu() { return std::getenv("TILEC_TEST_ON_CPU"); }
+
+/// Where a test tagged [any-device] launches.
+inline tilec::Stream testStream() { return isOnCpu() ? tilec::cpu : nullptr; }
 
 /// A function of NVIDIA's driver. The first use makes the first GPU's context current.
 void *driverFunction(const char *name);
@@ -26,10 +33,18 @@ template <class T>
 class Buffer {
 public:
   explicit Buffer(std::vector<T> values) : host(std::move(values)) {
+    if (isOnCpu()) {
+      onCpu = host;
+      device = onCpu.data();
+      return;
+    }
     driver("cuMemAlloc_v2", &device, bytes());
     driver("cuMemcpyHtoD_v2", device, host.data(), bytes());
   }
-  ~Buffer() { tryDriver("cuMemFree_v2", device); }
+  ~Buffer() {
+    if (!isOnCpu())
+      tryDriver("cuMemFree_v2", device);
+  }
   Buffer(const Buffer &) = delete;
   Buffer &operator=(const Buffer &) = delete;
 
@@ -47,6 +62,8 @@ public:
 
   /// Waits for the device.
   std::vector<T> read() const {
+    if (isOnCpu())
+      return onCpu;
     std::vector<T> values(host.size());
     driver("cuMemcpyDtoH_v2", values.data(), device, bytes());
     return values;
@@ -59,6 +76,8 @@ public:
 
 private:
   size_t bytes() const { return host.size() * sizeof(T); }
+
+  std::vector<T> onCpu;
 };
 
 /// Fails at the first element that is further than `relative * |expected| + absolute` from its

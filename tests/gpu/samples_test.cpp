@@ -31,7 +31,7 @@ void testSoftmax(Kernel kernel, size_t rows, size_t columns, double error) {
   auto x = Buffer<T>::random(rows * columns);
   auto y = Buffer<T>::poisoned(rows * columns);
   REQUIRE_LAUNCH(
-      kernel(nullptr, Tensor(y.device, {rows, columns}), Tensor(x.device, {rows, columns})));
+      kernel(testStream(), Tensor(y.device, {rows, columns}), Tensor(x.device, {rows, columns})));
   std::vector<double> expected;
   for (auto row = x.host.begin(); row != x.host.end(); row += columns)
     for (double value : softmaxOf({row, row + columns}))
@@ -59,13 +59,13 @@ TEST_CASE("a first launch can be captured in a graph") {
   requireClose(y, softmaxOf({x.host.begin(), x.host.end()}), 1e-5, 0);
 }
 
-TEST_CASE("saxpy") {
+TEST_CASE("saxpy", "[any-device]") {
   auto [count, stride] =
       GENERATE(table<size_t, size_t>({{1, 1}, {4096, 1}, {5000, 1}, {1000003, 1}, {3001, 3}}));
   CAPTURE(count, stride);
   auto x = Buffer<float>::random(count * stride);
   auto y = Buffer<float>::random(count + 8);
-  REQUIRE_LAUNCH(saxpy::saxpy<1024>(nullptr, Tensor(y.device, {count}), 0.125F,
+  REQUIRE_LAUNCH(saxpy::saxpy<1024>(testStream(), Tensor(y.device, {count}), 0.125F,
                                     Tensor(x.device, {count}, {stride})));
   std::vector<double> expected(y.host.begin(), y.host.end());
   for (size_t i = 0; i < count; ++i)
@@ -73,21 +73,21 @@ TEST_CASE("saxpy") {
   requireClose(y, expected, 0x1p-24, 0);
 }
 
-TEST_CASE("softmax") {
+TEST_CASE("softmax", "[any-device]") {
   for (size_t columns : {1, 777, 1000, 1024})
     testSoftmax<float>(softmax::softmax<float, 1024>, 37, columns, 1e-5);
   for (size_t columns : {3001, 4000, 4096})
     testSoftmax<bf16>(softmax::softmax<bf16, 4096>, 133, columns, bf16Error);
 }
 
-TEST_CASE("RMS norm") {
+TEST_CASE("RMS norm", "[any-device]") {
   size_t rows = 67;
   size_t columns = GENERATE(5, 3001, 4000, 4096);
   CAPTURE(columns);
   auto x = Buffer<bf16>::random(rows * columns);
   auto weight = Buffer<bf16>::random(columns);
   auto y = Buffer<bf16>::poisoned(rows * columns);
-  REQUIRE_LAUNCH(rms_norm::rms_norm<bf16, 4096>(nullptr, Tensor(y.device, {rows, columns}),
+  REQUIRE_LAUNCH(rms_norm::rms_norm<bf16, 4096>(testStream(), Tensor(y.device, {rows, columns}),
                                                 Tensor(x.device, {rows, columns}),
                                                 Tensor(weight.device, {columns}), 1e-5F));
   std::vector<double> expected;
@@ -101,7 +101,7 @@ TEST_CASE("RMS norm") {
   requireClose(y, expected, bf16Error, 0);
 }
 
-TEST_CASE("GEMM") {
+TEST_CASE("GEMM", "[any-device]") {
   auto [m, n, k, isTransposed] =
       GENERATE(table<size_t, size_t, size_t, bool>({{256, 512, 128, false},
                                                     {300, 520, 200, false},
@@ -114,7 +114,7 @@ TEST_CASE("GEMM") {
   auto a = Buffer<bf16>::random(m * k);
   auto b = Buffer<bf16>::random(k * n);
   auto c = Buffer<bf16>::poisoned(m * n + 64);
-  REQUIRE_LAUNCH(gemm::gemm<bf16, 128, 256, 64>(nullptr, Tensor(c.device, {m, n}),
+  REQUIRE_LAUNCH(gemm::gemm<bf16, 128, 256, 64>(testStream(), Tensor(c.device, {m, n}),
                                                 Tensor(a.device, {m, k}),
                                                 Tensor(b.device, {k, n}, {down, across})));
   std::vector<double> expected(m * n);
@@ -126,7 +126,7 @@ TEST_CASE("GEMM") {
   requireClose(c, expected, bf16Error, 1e-4);
 }
 
-TEST_CASE("causal attention") {
+TEST_CASE("causal attention", "[any-device]") {
   constexpr size_t heads = 3;
   constexpr size_t channels = 128;
   // A row of 129 channels' room is not aligned.
@@ -142,8 +142,8 @@ TEST_CASE("causal attention") {
     return Tensor(buffer.device, {length, heads, channels}, {room, length * room, 1});
   };
   float scale = 1 / std::sqrt(float(channels));
-  REQUIRE_LAUNCH(attention::attention<bf16, 128, 128, 128>(nullptr, view(out), view(q), view(k),
-                                                           view(v), scale));
+  REQUIRE_LAUNCH(attention::attention<bf16, 128, 128, 128>(testStream(), view(out), view(q),
+                                                           view(k), view(v), scale));
 
   std::vector<double> expected(count, NAN);
   for (size_t query = 0; query < heads * length; ++query) {
