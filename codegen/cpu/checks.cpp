@@ -54,7 +54,12 @@ void KernelBuilder::requireDefined(Operation *op, mlir::Value value, llvm::Strin
 
 void KernelBuilder::emitAssert(ct::AssertOp op) {
   const mlir::Type type = op.getCondition().getType();
-  llvm::Constant *site = makeSite(op, TILEC_FAILED_CHECK, op.getMessage(), type);
+  // The message starts with its place for the GPU's sake; here the site has that.
+  llvm::StringRef message = op.getMessage();
+  if (auto place = op->getLoc()->findInstanceOf<mlir::FileLineColLoc>())
+    message.consume_front(
+        (place.getFilename().strref() + ":" + llvm::Twine(place.getLine()) + ": ").str());
+  llvm::Constant *site = makeSite(op, TILEC_FAILED_CHECK, message, type);
   forEachVector(type, [&](Value *position, unsigned lanes) {
     failIf(CreateNot(readDefined(op, op.getCondition(), position, lanes, "a condition")), site,
            position);
