@@ -9,13 +9,9 @@ void addCasts() {
   for (const std::string &from : everyType) {
     for (const std::string &to : everyType) {
       const bool wraps = !typeNamed(from).isFloat() && !typeNamed(to).isFloat();
-      const std::string fault =
-          to == "tf32" && !typeNamed(from).isFloat() && typeNamed(from).bits >= 32
-              ? "it rounds twice, because the emitter goes through f32"
-              : "";
       if (from != to)
         add({from}, "a.cast::<" + to + ">()", wraps ? Reference(INT(a)) : REAL(at.result.round(a)),
-            {.result = to, .cpuFault = fault, .gpuFault = fault});
+            {.result = to});
     }
   }
 }

@@ -109,10 +109,8 @@ void addTmaCases() {
       start + "flat(cat::<E, { [16, 8] }, { [16, 8] }, { [16, 16] }>(m.load_tile(shape![16, 8], "
               "[0, 0]), m.load_tile(shape![16, 8], [0, 1]), 1))",
       padded, {.group = "narrow TMA"});
-  add({"i32"}, start + "flat(m.load_tile(shape![16, 16], [0, 0]))", padded,
-      {.group = "whole TMA",
-       .gpuFault =
-           "tileiras loses the bound on the columns when the tile is as wide as a static stride"});
+  // Given this stride as a static one, tileiras would lose the bound on the columns.
+  add({"i32"}, start + "flat(m.load_tile(shape![16, 16], [0, 0]))", padded, {.group = "whole TMA"});
 }
 
 void addAtomicCases() {

@@ -104,7 +104,6 @@ void addOrderCases() {
       INT(recurrence(at)));
 }
 
-/// They have kernels of their own, because of the fault that the last case shows.
 void addMatrixCases() {
   const std::pair<Names, std::string> accumulators[] = {
       {{"f16", "bf16", "tf32", "f32", "f8e4m3fn", "f8e5m2"}, "f32"},
@@ -141,13 +140,12 @@ void addMatrixCases() {
       REAL(std::ldexp(2 * product(at), at.row() % 2 + at.column() % 2) + c),
       {.result = "f32", .inputs = Inputs::Small, .needs = "sm_100"});
 
+  // tileiras gets its own scan wrong here, so the emitter must spell one out.
   add({"f32"},
       "let m = square(a); put(cells, flat(mma(m, m, m)), Some(i < zero)); flat(scan_sum(m, 0, "
       "reverse::Forward, 0.0))",
       REAL(fold(columnOf(at), at.row() + 1, 16, std::plus())),
-      {.inputs = Inputs::Small,
-       .group = "scan and mma",
-       .gpuFault = "tileiras miscompiles a scan of a tile that is also an operand of `mma`"});
+      {.inputs = Inputs::Small, .group = "scan and mma"});
 }
 
 void addControlCases() {
