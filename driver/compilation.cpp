@@ -112,6 +112,8 @@ Compilation::Compilation(Session &session, StringRef moduleName, llvm::VersionTu
     if (interface.role != abi::Instance::Role::Kernel)
       interface.variants.clear();
   }
+  for (ct::EntryOp entry : state->module->getOps<ct::EntryOp>())
+    emit::widenUnsignedLoops(entry);
   if (!session.hasErrors())
     state->verify();
 }

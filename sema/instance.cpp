@@ -60,7 +60,7 @@ void addInstance(Program &program, std::optional<Instance> instance,
 }
 
 bool callerGivesGrid(const Instance &instance) {
-  return instance.entry.grid.empty() &&
+  return !instance.entry.function->runsOnHost() && instance.entry.grid.empty() &&
          (instance.entry.coversPrefix ||
           llvm::none_of(instance.parameters, [](const LaunchParameter &parameter) {
             return parameter.type->isMutableReference();

@@ -271,6 +271,10 @@ public:
       return undecided();
     if (args[1]->decl->attribute("f32_only"))
       return typeRule(args[0]->isScalar(Scalar::F32), "`{1}` exists only for `f32`, not `{0}`");
+    // tileiras writes such a padding to the wrong bits.
+    if (args[1]->decl->attribute("float_only") && args[1]->decl->module->name == "padding" &&
+        args[0]->isScalar(Scalar::TF32))
+      return typeRule(false, "`{0}` can be padded only with zero; load `f32` and convert it");
     if (args[1]->decl->attribute("float_only"))
       return typeRule(isFloat(args[0]->scalar()), "`{1}` exists only for floats, not `{0}`");
     return holds;

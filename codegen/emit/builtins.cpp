@@ -170,7 +170,7 @@ Values Emitter::builtin(const sema::Op &op) {
   case Builtin::select:
     return {create<ct::SelectOp>(at(0), at(1), at(2))};
   case Builtin::bitcast:
-    return {create<ct::BitcastOp>(result(), at(0))};
+    return {reinterpret(at(0), scalarOf(in[0]->type), scalarOf(op.results[0]->type))};
   case Builtin::reduce:
   case Builtin::scan:
     return combine(op);

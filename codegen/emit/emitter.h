@@ -65,6 +65,7 @@ private:
   mlir::Value keepStickyBit(mlir::Value wide, Scalar scalar);
   mlir::Value convert(mlir::Value operand, Scalar from, Scalar to);
   mlir::Value convert(const sema::Op &op);
+  mlir::Value reinterpret(mlir::Value operand, Scalar from, Scalar to);
   static ct::Signedness signedness(Scalar scalar) {
     return isSigned(scalar) ? ct::Signedness::Signed : ct::Signedness::Unsigned;
   }

@@ -137,6 +137,17 @@ Value Emitter::convert(Value operand, Scalar from, Scalar to) {
   return create<ct::TruncIOp>(result, operand);
 }
 
+/// Tile IR's `tf32` has 19 bits, where the language's is an `f32` whose last 13 are zero.
+Value Emitter::reinterpret(Value operand, Scalar from, Scalar to) {
+  if (from == Scalar::TF32)
+    return reinterpret(convert(operand, from, Scalar::F32), Scalar::F32, to);
+  if (to != Scalar::TF32)
+    return create<ct::BitcastOp>(tileOf(operand).cloneWith({}, elementType(to)), operand);
+  Value bits = reinterpret(operand, from, Scalar::I32);
+  bits = create<ct::AndIOp>(bits, integer(bits, -(1 << 13)));
+  return convert(reinterpret(bits, Scalar::I32, Scalar::F32), Scalar::F32, to);
+}
+
 Value Emitter::convert(const sema::Op &op) {
   Value operand = value(op.operands[0]);
   ct::TileType result = type(op.results[0]->type);

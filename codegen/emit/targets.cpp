@@ -92,6 +92,25 @@ mlir::LogicalResult checkArchitecture(ct::EntryOp entry, llvm::StringRef archite
   return mlir::failure(result.wasInterrupted());
 }
 
+void widenUnsignedLoops(ct::EntryOp entry) {
+  entry.walk([](ct::ForOp loop) {
+    mlir::BlockArgument counter = loop.getInductionVar();
+    mlir::Type narrow = counter.getType();
+    if (!loop.getUnsignedCmp() || mlir::getElementTypeOrSelf(narrow).isInteger(64))
+      return;
+    mlir::OpBuilder builder(loop);
+    auto wide = ct::TileType::get({}, builder.getI64Type());
+    for (mlir::OpOperand &bound : loop->getOpOperands().take_front(3))
+      bound.set(
+          ct::ExtIOp::create(builder, loop.getLoc(), wide, bound.get(), ct::Signedness::Unsigned));
+    loop.setUnsignedCmp(false);
+    counter.setType(wide);
+    builder.setInsertionPointToStart(loop.getBody());
+    auto narrowed = ct::TruncIOp::create(builder, loop.getLoc(), narrow, counter);
+    counter.replaceAllUsesExcept(narrowed, narrowed);
+  });
+}
+
 void avoidNewOps(ct::EntryOp entry) {
   entry.walk([](ct::FToIOp conversion) {
     conversion.replaceAllUsesWith(saturate(conversion));

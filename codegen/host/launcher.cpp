@@ -70,7 +70,7 @@ public:
       : library(library), instance(instance), slots(abi::flatten(instance.parameters)),
         module(module), tables(tables), builder(module.getContext()) {}
 
-  /// Gives the instance's signature. `signatures` has those of the kernels that it launches.
+  /// Gives the instance's signature. `signatures` has those of its callees.
   Constant *build(const llvm::StringMap<Constant *> &signatures) {
     declare();
     readArguments();
@@ -392,9 +392,10 @@ std::unique_ptr<llvm::Module> buildLaunchers(const Library &library, llvm::LLVMC
   module->setDataLayout("e-i64:64"); // until a target sets its own
   Tables tables(*module);
   llvm::StringMap<Constant *> signatures;
-  for (bool kernels : {true, false})
+  using Role = abi::Instance::Role;
+  for (Role role : {Role::Kernel, Role::Host, Role::Test})
     for (const abi::Instance &instance : library.instances)
-      if ((instance.role == abi::Instance::Role::Kernel) == kernels) {
+      if (instance.role == role) {
         Constant *signature = LauncherBuilder(library, instance, *module, tables).build(signatures);
         signatures[instance.name] = signature;
       }

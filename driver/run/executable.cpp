@@ -40,8 +40,8 @@ struct Executable::State {
   struct Call {
     State &state;
     SmallVector<runtime::Buffer> buffers;
-    Error error = Error::success(); // from making the variant's code
-    const runtime::HostCall *host = nullptr;
+    Error error = Error::success();               // from making the variant's code
+    SmallVector<const runtime::HostCall *> hosts; // that are running
   };
 
   /// A variant's code, for one device or the other.
@@ -145,8 +145,8 @@ struct Executable::State {
     if (!isCpu)
       return runtime::tilec_rt_launch(signature, values, &code.gpu, nullptr);
     SmallVector<runtime::Buffer> buffers = call->buffers;
-    if (call->host)
-      buffers.append(call->host->scratch, call->host->scratch + call->host->scratchCount);
+    for (const runtime::HostCall *host : call->hosts)
+      buffers.append(host->scratch, host->scratch + host->scratchCount);
     ++launchesOnCpu;
     const tilec_status status = runtime::tilec_rt_run_on_cpu(signature, values, code.cpu,
                                                              buffers.data(), std::ssize(buffers));
@@ -162,9 +162,9 @@ struct Executable::State {
                                ? TILEC_CPU
                                : nullptr, // NOLINT(performance-no-int-to-ptr)
                            reinterpret_cast<tilec_stream>(call)};
-    call->host = &host;
+    call->hosts.push_back(&host);
     const tilec_status status = runtime::callHostFunction(*signature, values, host);
-    call->host = nullptr;
+    call->hosts.pop_back();
     return status;
   }
 

@@ -68,7 +68,12 @@ Node *Checker::callFunction(Callee target, ArrayRef<Node *> given, ArrayRef<ast:
                   &called))
     return abandon(arguments, span);
 
-  bool isLaunch = called.role == Function::Role::Kernel && function.runsOnHost();
+  using Role = Function::Role;
+  bool isLaunch = (called.role == Role::Kernel && function.runsOnHost()) ||
+                  (called.role == Role::Host && function.role == Role::Test);
+  if (!isLaunch && called.role == Role::Host && !called.attribute("host")->arguments.empty())
+    report(Diag::BadEntry, nameSpan, "this call would skip the host function's preconditions")
+        .help("move its body to a plain function, and call that");
   SmallVector<Node *> operands(called.parameters.size());
   auto checkArguments = [&](bool closures) {
     for (auto [i, parameter] : llvm::enumerate(called.parameters)) {

@@ -79,8 +79,6 @@ struct Options {
   std::string needs;
   /// Cases share a kernel only if they share this.
   std::string group;
-  /// Why the case is known to be wrong on a target. It is reported, and fails once it is right.
-  std::string cpuFault, gpuFault;
 };
 
 struct Case {

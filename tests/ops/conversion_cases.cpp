@@ -36,6 +36,9 @@ void addReinterpretations() {
   for (const std::string &to : floats + Names{"f8e4m3fn", "f8e5m2", "i32"})
     add({"u" + std::to_string(typeNamed(to).bits)}, "bitcast(a)",
         REAL(at.result.decode(uint64_t(a))), {.result = to});
+  add({"tf32"},
+      "let bits: Tile<u32, _> = bitcast(a); let back: Tile<tf32, _> = bitcast(bits | 0x1fff); back",
+      REAL(a));
   add({"u16"}, "let bytes: Tile<u8, { [512] }> = pack(a); extract(bytes, [0])", REAL(field(at, 8)),
       {.result = "u8"});
   add({"u8"}, "let both: Tile<u8, { [512] }> = cat(a, b, 0); unpack(both)",

@@ -75,8 +75,7 @@ std::string assemblyError(const ops::Kernel &kernel, const Compilation &compilat
 TEST_CASE("each case is right on the CPU") {
   for (const ops::Kernel &kernel : ops::allKernels()) {
     DYNAMIC_SECTION(kernel.name) {
-      report(ops::runAndJudge(kernel, ops::Target::Cpu,
-                              [&](ops::Arrays &arrays) { launchOnCpu(kernel, arrays); }));
+      report(ops::runAndJudge(kernel, [&](ops::Arrays &arrays) { launchOnCpu(kernel, arrays); }));
     }
   }
 }
@@ -122,9 +121,9 @@ TEST_CASE("each element type is in a case") {
 TEST_CASE("a wrong element is noticed") {
   const ops::Kernel &kernel = ops::allKernels().front();
   std::string ops::Arrays::*spoilt = GENERATE(&ops::Arrays::out, &ops::Arrays::memory);
-  const ops::Verdict verdict = ops::runAndJudge(kernel, ops::Target::Cpu, [&](ops::Arrays &arrays) {
+  const std::string failures = ops::runAndJudge(kernel, [&](ops::Arrays &arrays) {
     launchOnCpu(kernel, arrays);
     (arrays.*spoilt)[800] ^= 1;
   });
-  CHECK_THAT(verdict.failures, Catch::Contains("is wrong 1 times"));
+  CHECK_THAT(failures, Catch::Contains("is wrong 1 times"));
 }

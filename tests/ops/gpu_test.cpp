@@ -45,8 +45,7 @@ TEST_CASE("each case is right on the GPU") {
         WARN("skipped: " << kernel.cases.size() << " cases need " << kernel.needs());
         continue;
       }
-      report(ops::runAndJudge(kernel, ops::Target::Gpu,
-                              [&](ops::Arrays &arrays) { launchOnGpu(kernel, arrays); }));
+      report(ops::runAndJudge(kernel, [&](ops::Arrays &arrays) { launchOnGpu(kernel, arrays); }));
     }
   }
 }

@@ -191,8 +191,7 @@ std::string Kernel::source() const {
   return text.str();
 }
 
-Verdict runAndJudge(const Kernel &kernel, Target target,
-                    const std::function<void(Arrays &)> &launch) {
+std::string runAndJudge(const Kernel &kernel, const std::function<void(Arrays &)> &launch) {
   const Type &type = kernel.type();
   const std::vector<Real> inputs = makeInputs(type, kernel.cases.front().options.inputs);
   const size_t width = type.bits / 8;
@@ -205,19 +204,15 @@ Verdict runAndJudge(const Kernel &kernel, Target target,
     for (size_t row = 0; row < kernel.cases.size(); ++row)
       arrays.memory.append(arrays.x, 3 * block * tileSize * width, tileSize * width);
   launch(arrays);
-  Verdict verdict;
+  std::string failures;
   for (size_t row = 0; row < kernel.cases.size(); ++row) {
     const Case &tested = kernel.cases[row];
     const std::string name = "`" + tested.source + "` on " + type.name;
     const std::string fault = judge(kernel, row, inputs, arrays);
-    const std::string &known =
-        target == Target::Cpu ? tested.options.cpuFault : tested.options.gpuFault;
-    if (!fault.empty() && !known.empty())
-      verdict.knownFaults += name + " is known to be wrong: " + known + "\n";
-    else if (!fault.empty() || !known.empty())
-      verdict.failures += name + (fault.empty() ? " is now right; remove its fault" : fault) + "\n";
+    if (!fault.empty())
+      failures += name + fault + "\n";
   }
-  return verdict;
+  return failures;
 }
 
 } // namespace ops

@@ -25,16 +25,8 @@ struct Arrays {
   std::string out, x, memory;
 };
 
-enum class Target : uint8_t { Cpu, Gpu };
-
-/// A line for each case.
-struct Verdict {
-  std::string failures, knownFaults;
-};
-
-/// `launch` runs the kernel and updates the arrays.
-Verdict runAndJudge(const Kernel &kernel, Target target,
-                    const std::function<void(Arrays &)> &launch);
+/// `launch` runs the kernel and updates the arrays. Gives a line for each case that is wrong.
+std::string runAndJudge(const Kernel &kernel, const std::function<void(Arrays &)> &launch);
 
 /// For each block, a tile of `a`, of `b` and of `c`.
 std::vector<Real> makeInputs(const Type &type, Inputs kind);

@@ -68,7 +68,6 @@ void addViewCases() {
     const Reference expected = REAL(isInside(at, 13, 11) ? a : value);
     add(floats + Names{"f8e5m2"} + (std::isinf(value) ? Names{} : Names{"f8e4m3fn"}), load,
         expected);
-    add({"tf32"}, load, expected, {.gpuFault = "tileiras puts the padding in the low 19 bits"});
   }
   add(someTypes,
       "flat(" + ragged + ".partition_permuted(shape![16, 16], const_array![1, 0]).load([0, 0]))",

@@ -5,9 +5,7 @@
 
 #include <catch2/catch.hpp>
 
-inline void report(const ops::Verdict &verdict) {
-  if (!verdict.knownFaults.empty())
-    WARN(verdict.knownFaults);
-  INFO(verdict.failures);
-  CHECK(verdict.failures.empty());
+inline void report(const std::string &failures) {
+  INFO(failures);
+  CHECK(failures.empty());
 }

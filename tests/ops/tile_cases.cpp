@@ -158,10 +158,10 @@ void addControlCases() {
       small);
   add({"i32"}, "let mut s = a; for k in (zero - 3..10).step_by(4) { s = s * 2 + k; } s",
       INT(16 * a - 24 + 4 + 10 + 9));
-  // In one large kernel with the cases around it, tileiras 13.5 skips this loop.
+  // Among the cases around it, tileiras skips this loop unless it is widened.
   add({"i32"},
       "let mut s = a; for k in (0x7fff_fffeu32..0x8000_0001 + zero as u32) { s = s + 1; } s",
-      INT(a + 3), {.group = "unsigned loop"});
+      INT(a + 3));
   add({"i32"},
       "let mut s = a; for k in 0..100 { if k == program_id(0) { break; } if k == 2 { continue; } s "
       "= s + k; } s",
