@@ -4,7 +4,7 @@ find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(MLIR REQUIRED CONFIG HINTS "${LLVM_LIBRARY_DIR}/cmake/mlir")
 
 # Debian's targets name the shared libraries, and a solver that nothing here calls.
-foreach(target IN LISTS MLIR_EXPORTED_TARGETS ITEMS LLVMSupport)
+foreach(target IN LISTS MLIR_EXPORTED_TARGETS ITEMS LLVMSupport LLVMSupportLSP)
   get_target_property(type ${target} TYPE)
   get_target_property(libraries ${target} INTERFACE_LINK_LIBRARIES)
   if(type STREQUAL "STATIC_LIBRARY" AND libraries)

@@ -1,10 +1,12 @@
 add_subdirectory(toolchain)
 
 tilec_component(tilec_driver
-  SOURCES build.cpp compilation.cpp session.cpp tile_libraries.cpp
+  SOURCES build.cpp check.cpp compilation.cpp explain.cpp session.cpp tile_libraries.cpp
   USES tilec_bytecode tilec_cpu tilec_emit tilec_host tilec_passes tilec_toolchain)
+tilec_embed(tilec_driver explanations "${PROJECT_SOURCE_DIR}/docs/errors.md")
 
+add_subdirectory(lsp)
 add_subdirectory(run)
 
-tilec_program(tilec SOURCES main.cpp USES tilec_driver tilec_run)
+tilec_program(tilec SOURCES main.cpp USES tilec_driver tilec_lsp tilec_run)
 target_compile_definitions(tilec PRIVATE TILEC_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,8 @@
 // The command line.
 #include "driver/build.h"
+#include "driver/check.h"
+#include "driver/explain.h"
+#include "driver/lsp/server.h"
 #include "driver/run/run.h"
 #include "driver/run/test.h"
 #include "driver/toolchain/architectures.h"
@@ -45,15 +48,26 @@ void addChoice(CLI::App &command, const std::string &name, Enum &into,
       ->check(CLI::IsMember(choices));
 }
 
+void addIncludeOption(CLI::App &command, SourceOptions &options) {
+  command.add_option("-I", options.includeFolders, "A folder of modules")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+}
+
 void addSourceOptions(CLI::App &command, SourceOptions &options) {
   command
       .add_option("-i,--instance", options.instances,
                   "An entry with its generics, as `gemm<bf16,128,256,64>` or `NAME=gemm<...>`")
       ->type_name("INSTANCE")
       ->allow_extra_args(false);
-  command.add_option("-I", options.includeFolders, "A folder of modules")
-      ->type_name("DIR")
-      ->allow_extra_args(false);
+  addIncludeOption(command, options);
+  command
+      .add_option_function<std::string>(
+          "-W", [&options](const std::string &) { options.warningsAreErrors = true; },
+          "-Werror makes every warning an error")
+      ->type_name("")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
+      ->check(CLI::IsMember({"error"}));
   addChoice(command, "--message-format", options.format,
             {{"human", MessageFormat::Human},
              {"short", MessageFormat::Short},
@@ -165,15 +179,10 @@ void addRunOptions(CLI::App &command, const SourceOptions &source, RunOptions &o
   });
 }
 
-ExitStatus check(const SourceOptions &options, ArrayRef<std::string> files) {
-  ExitStatus worst = Success;
-  for (const std::string &file : files) {
-    Session session(options);
-    if (session.load(file))
-      session.specialise();
-    worst = std::max(worst, session.finish());
-  }
-  return worst;
+void addCheckOptions(CLI::App &command, CheckOptions &options) {
+  command.add_option("files", options.files, ".tile or .rs files")->type_name("FILE")->required();
+  command.add_flag("--fix", options.fix, "Apply the suggested fixes to the files");
+  command.add_flag("--watch", options.watch, "Check again whenever a file changes");
 }
 
 int dispatch(std::vector<std::string> arguments) {
@@ -186,14 +195,15 @@ int dispatch(std::vector<std::string> arguments) {
   BuildOptions options;
   RunOptions runOptions;
   TestOptions testOptions;
-  std::vector<std::string> files;
+  CheckOptions checkOptions;
+  std::string code;
 
   CLI::App &building = *app.add_subcommand("build", "Compile a file's kernels");
   addSourceOptions(building, source);
   addLibraryOption(building, source);
   addBuildOptions(building, options);
   CLI::App &checking = *app.add_subcommand("check", "Report mistakes, and build nothing");
-  checking.add_option("files", files, ".tile or .rs files")->type_name("FILE")->required();
+  addCheckOptions(checking, checkOptions);
   addSourceOptions(checking, source);
   CLI::App &running = *app.add_subcommand("run", "Run one kernel on arrays from files");
   addSourceOptions(running, source);
@@ -204,6 +214,11 @@ int dispatch(std::vector<std::string> arguments) {
   testing.remove_option(testing.get_option("-i"));
   addTestOptions(testing, testOptions);
   addLibraryOption(testing, source);
+  CLI::App &explaining =
+      *app.add_subcommand("explain", "Explain an error or a warning, with examples");
+  explaining.add_option("code", code, "Such as E0301")->type_name("CODE")->required();
+  CLI::App &serving = *app.add_subcommand("lsp", "Serve an editor, on standard input and output");
+  addIncludeOption(serving, source);
   CLI::App &doctor = *app.add_subcommand(
       "doctor", "Say which tools were found, and what to do about those that were not");
   addAssemblerOption(doctor, options.tileiras);
@@ -222,7 +237,11 @@ int dispatch(std::vector<std::string> arguments) {
     return app.exit(error) ? UsageError : Success;
   }
   if (checking)
-    return check(source, files);
+    return check(source, checkOptions);
+  if (explaining)
+    return explain(code);
+  if (serving)
+    return lsp::serve(source);
   if (running)
     return run(source, runOptions);
   if (testing)

@@ -1,5 +1,6 @@
 #include "driver/session.h"
 
+#include "sema/lint/lint.h"
 #include "sema/specialise/specialise.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -7,7 +8,9 @@
 namespace tilec::driver {
 
 Session::Session(const SourceOptions &options)
-    : options(options), program(sources, diagnostics, options.includeFolders) {}
+    : options(options), program(sources, diagnostics, options.includeFolders) {
+  diagnostics.warningsAreErrors = options.warningsAreErrors;
+}
 
 bool Session::load(const std::string &path) {
   llvm::Expected<const SourceFile &> file = sources.read(path);
@@ -21,6 +24,7 @@ bool Session::load(const SourceFile &file) {
   program.load(file);
   program.check();
   entries = sema::findEntries(program);
+  sema::lintProgram(program);
   return !hasErrors();
 }
 
@@ -40,9 +44,16 @@ bool Session::specialise(std::vector<sema::Instance> chosen) {
   }
   for (auto [instance, kernel] : llvm::zip(chosen, kernels))
     if (kernel) {
+      sema::lintInstance(program, instance, *kernel);
       instances.push_back({std::move(instance), std::move(kernel)});
     }
   return !hasErrors();
+}
+
+void Session::check(const std::string &path) {
+  load(path);
+  if (!userFiles().empty())
+    specialise();
 }
 
 ExitStatus Session::finish() {
@@ -81,11 +92,18 @@ void Session::reportNoInstances(StringRef file) {
             ">'`, or declare them with `#[instance(...)]`");
 }
 
-std::vector<std::string> Session::inputs() const {
-  std::vector<std::string> paths;
+std::vector<const SourceFile *> Session::userFiles() const {
+  std::vector<const SourceFile *> files;
   for (const SourceFile &file : sources.all())
     if (!file.isLibrary && file.path != sema::instanceSourceName)
-      paths.push_back(file.path);
+      files.push_back(&file);
+  return files;
+}
+
+std::vector<std::string> Session::inputs() const {
+  std::vector<std::string> paths;
+  for (const SourceFile *file : userFiles())
+    paths.push_back(file->path);
   llvm::append_range(paths, options.tileLibraries);
   return paths;
 }

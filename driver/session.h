@@ -14,6 +14,7 @@ struct SourceOptions {
   std::vector<std::string> includeFolders;
   std::vector<std::string> tileLibraries;
   MessageFormat format = MessageFormat::Human;
+  bool warningsAreErrors = false;
 };
 
 struct CheckedInstance {
@@ -40,6 +41,9 @@ public:
   bool specialise();
   bool specialise(std::vector<sema::Instance> chosen);
 
+  /// Both steps, even after an error, so that one run finds every mistake.
+  void check(const std::string &path);
+
   bool hasErrors() const { return diagnostics.count() > 0; }
   /// Prints what has been reported.
   ExitStatus finish();
@@ -48,6 +52,7 @@ public:
   /// Reports that the file has no entry, or only generic ones with no declared instance.
   void reportNoInstances(StringRef file);
   /// The files that were read.
+  std::vector<const SourceFile *> userFiles() const;
   std::vector<std::string> inputs() const;
 
   const SourceOptions &options;

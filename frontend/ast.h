@@ -1,8 +1,8 @@
 // The syntax tree. Nodes live in an arena; an `Error` node stands for what could not be parsed.
 #pragma once
 
+#include "frontend/diagnostics.h"
 #include "frontend/operators.h"
-#include "frontend/source.h"
 
 #include "llvm/Support/Casting.h"
 
@@ -65,6 +65,16 @@ struct Attribute {
   Span span;
   Path path;
   ArrayRef<Expr *> arguments;
+
+  /// For `#[allow]` and its like.
+  std::optional<Level> lintLevel() const {
+    StringRef name = path.last().text;
+    if (name == "allow" || name == "expect")
+      return Level::Allowed;
+    if (name == "deny" || name == "forbid")
+      return Level::Error;
+    return name == "warn" ? std::optional(Level::Warning) : std::nullopt;
+  }
 };
 using Attributes = ArrayRef<Attribute>;
 
@@ -230,6 +240,8 @@ struct Statement {
   Expr *otherwise = nullptr; // `let ... else`
   Item *item = nullptr;
   bool hasSemicolon = false;
+  /// What could be parsed of a broken statement, for an editor to look into.
+  Expr *fragment = nullptr;
 };
 
 struct BlockExpr : Node<Expr, Expr::Kind::Block> {
@@ -331,6 +343,7 @@ struct Item {
 
 struct FunctionItem : Node<Item, Item::Kind::Function> {
   bool isUnsafe, isConst, hasSelf;
+  Span keyword;
   ArrayRef<Parameter> parameters; // `self` first, with its type spelt out
   Type *result;
   Expr *body;

@@ -17,6 +17,15 @@ enum class Diag : uint8_t {
 
 StringRef codeOf(Diag kind);
 const char *formatOf(Diag kind);
+/// The name that `#[allow]` takes. Empty for an error.
+StringRef lintOf(Diag kind);
+
+/// The lints that `#[allow(unused)]` covers.
+inline bool isAboutUnusedCode(Diag kind) {
+  return kind >= Diag::UnusedVariable && kind <= Diag::UnreachableCode;
+}
+
+enum class Level : uint8_t { Allowed, Warning, Error };
 
 struct Diagnostic {
   struct Label {
@@ -37,6 +46,9 @@ struct Diagnostic {
   std::vector<std::string> notes;
   std::vector<std::string> helps;
   std::vector<Fix> fixes;
+  Level level = Level::Error;
+
+  StringRef levelName() const { return level == Level::Error ? "error" : "warning"; }
 
   Diagnostic &label(Span where, const llvm::Twine &text);
   Diagnostic &note(const llvm::Twine &text);
@@ -50,17 +62,43 @@ class Diagnostics {
 public:
   template <class... Arguments>
   Diagnostic &report(Diag kind, Span span, const Arguments &...arguments) {
-    return reported.emplace_back(kind, span,
-                                 llvm::formatv(false, formatOf(kind), arguments...).str());
+    return add(kind, span, llvm::formatv(false, formatOf(kind), arguments...).str());
   }
 
-  size_t count() const { return reported.size(); }
+  /// Of errors. A warning that is denied is one.
+  size_t count() const { return errorCount; }
   /// In source order, without repeats.
   std::vector<Diagnostic> sorted() const;
 
+  /// Notes that `#[allow(lint)]` or its like covers `scope`.
+  void setLevel(Span scope, StringRef lint, Span named, Level level);
+  Level levelAt(Diag kind, Span span) const;
+  /// Notes text that the parser gave up on. Nothing more is reported inside it.
+  void markUnparsed(Span span) { unparsedSpans.push_back(span); }
+  ArrayRef<Span> unparsed() const { return unparsedSpans; }
+  /// Reports lint names that are nearly, but not quite, ours. Others may be rustc's.
+  void checkLintNames();
+
+  bool warningsAreErrors = false;
+
 private:
+  struct LintScope {
+    Span scope;
+    StringRef lint;
+    Span named;
+    Level level;
+  };
+
+  Diagnostic &add(Diag kind, Span span, std::string message);
+
   std::deque<Diagnostic> reported;
+  size_t errorCount = 0;
+  std::vector<LintScope> lintScopes;
+  std::vector<Span> unparsedSpans;
 };
+
+/// The candidate that `name` is most likely a misspelling of, or nothing.
+StringRef nearestName(StringRef name, ArrayRef<StringRef> candidates);
 
 /// "1 argument", "2 arguments".
 std::string counted(size_t count, StringRef noun);

@@ -1,10 +1,10 @@
 #include "frontend/lexer.h"
 
+#include "frontend/brackets.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/ConvertUTF.h"
-
-#include <array>
 
 namespace tilec {
 
@@ -38,10 +38,10 @@ public:
       start = at;
       TokenKind kind = next();
       list.tokens.push_back({kind, std::exchange(sawNewline, false), current()});
-      matchBrackets();
     }
     Span end = list.tokens.empty() ? current() : list.tokens.back().span;
     list.tokens.push_back({TokenKind::End, true, end.after()});
+    matchBrackets(list.tokens, file, diagnostics);
     return std::move(list);
   }
 
@@ -52,11 +52,15 @@ private:
     return {uint32_t(file.base + begin), uint32_t(file.base + end)};
   }
   Span current() const { return spanOf(start, at); }
-  void skipLine() { at = std::min(text.find_first_of("\r\n", at), text.size()); }
+  void skipLine() {
+    StringRef line = rest().take_front(rest().find('\n'));
+    at += std::min(line.find('\r'), line.size());
+  }
 
   bool isValidUtf8() {
     const llvm::UTF8 *cursor = text.bytes_begin();
-    if (llvm::isLegalUTF8String(&cursor, text.bytes_end()) && !text.contains('\0'))
+    if (file.isLibrary ||
+        (llvm::isLegalUTF8String(&cursor, text.bytes_end()) && !text.contains('\0')))
       return true;
     size_t bad = std::min<size_t>(cursor - text.bytes_begin(), text.find('\0'));
     diagnostics.report(Diag::NotUtf8, spanOf(bad, bad + 1)).help("save it with the UTF-8 encoding");
@@ -132,7 +136,14 @@ private:
 #include "frontend/tokens.def"
     uint32_t character = characterAt(at);
     at += llvm::getNumBytesForUTF8(peek());
-    diagnostics.report(Diag::UnknownCharacter, current(), llvm::formatv("U+{0:X-4}", character));
+    Diagnostic &unknown = diagnostics.report(Diag::UnknownCharacter, current(),
+                                             llvm::formatv("U+{0:X-4}", character));
+    // What a word processor or a web page puts in place of plain characters.
+    constexpr std::pair<uint32_t, StringRef> lookalikes[] = {
+        {0xA0, " "}, {0xD7, "*"}, {0x2013, "-"}, {0x2212, "-"}, {0xFF0C, ","}, {0xFF1B, ";"}};
+    for (auto [code, plain] : lookalikes)
+      if (code == character)
+        unknown.fix(current(), plain, "it only looks like `" + plain + "`");
     return TokenKind::Invalid;
   }
 
@@ -213,28 +224,6 @@ private:
     return TokenKind::Label;
   }
 
-  /// A closing bracket that matches an outer opener leaves the inner ones unclosed.
-  void matchBrackets() {
-    constexpr TokenKind openers[] = {TokenKind::LParen, TokenKind::LBracket, TokenKind::LBrace};
-    constexpr TokenKind closers[] = {TokenKind::RParen, TokenKind::RBracket, TokenKind::RBrace};
-    uint32_t index = list.tokens.size() - 1;
-    for (size_t pair = 0; pair < 3; ++pair) {
-      std::vector<uint32_t> &mine = open[pair];
-      if (list.tokens[index].kind == openers[pair])
-        mine.push_back(index);
-      if (list.tokens[index].kind != closers[pair] || mine.empty())
-        continue;
-      uint32_t opener = mine.back();
-      // A stray `)` or `]` must not close anything outside its block.
-      if (!open[2].empty() && open[2].back() > opener)
-        continue;
-      list.tokens[opener].closer = index;
-      for (std::vector<uint32_t> &stack : open)
-        while (!stack.empty() && stack.back() >= opener)
-          stack.pop_back();
-    }
-  }
-
   const SourceFile &file;
   StringRef text;
   Diagnostics &diagnostics;
@@ -242,7 +231,6 @@ private:
   size_t start = 0;
   bool sawNewline = true;
   TokenList list;
-  std::array<std::vector<uint32_t>, 3> open;
 };
 
 } // namespace

@@ -18,6 +18,9 @@ struct Token {
   Span span;
   /// For an opening bracket, the index of the token that closes it, or 0 if none does.
   uint32_t closer = 0;
+
+  /// A brace that the text lacks. Its absence has been reported.
+  bool isSupplied() const { return span.begin == span.end && kind != TokenKind::End; }
 };
 
 struct TokenList {

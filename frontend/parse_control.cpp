@@ -1,6 +1,8 @@
 // Blocks, statements and the expressions that end in a block.
 #include "frontend/parser.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 namespace tilec {
 
 bool Parser::atBlockLike() const {
@@ -55,7 +57,8 @@ ast::Expr *Parser::matchExpression() {
   expect(T::LBrace);
   SmallVector<ast::MatchExpr::Arm> arms;
   while (!failed && !eat(T::RBrace)) {
-    lintAttributes(attributes());
+    ast::Attributes marks = attributes();
+    lintAttributes(marks);
     ast::MatchExpr::Arm arm{pattern()};
     if (eat(T::If))
       arm.guard = expression();
@@ -63,6 +66,7 @@ ast::Expr *Parser::matchExpression() {
     bool isBlock = atBlockLike();
     arm.body = isBlock ? blockLike() : expression();
     arms.push_back(arm);
+    setLintLevels(marks, since(arm.pattern->span));
     if (!eat(T::Comma) && !isBlock && !at(T::RBrace))
       expected("`,` or `}`");
   }
@@ -87,6 +91,7 @@ ast::BlockExpr *Parser::block() {
   auto *node = make<ast::BlockExpr>(opener.span);
   if (!expect(T::LBrace))
     return node;
+  llvm::SaveAndRestore outer(enclosing, groupAt(opener));
   SmallVector<ast::Statement> statements;
   while (!failed && !eat(T::RBrace)) {
     if (at(T::End)) {
@@ -100,14 +105,21 @@ ast::BlockExpr *Parser::block() {
     ast::Statement next = statement();
     if (failed) {
       // A `let` keeps its names, so that their uses raise nothing further.
-      next = {next.span, next.pattern, nullptr, make<ast::Expr>(next.span)};
+      next = {.span = next.span,
+              .pattern = next.pattern,
+              .value = make<ast::Expr>(next.span),
+              .fragment = next.value};
       skipStatement(start);
+      diagnostics.markUnparsed(since(next.span));
     }
-    if (!next.pattern && !next.item && !next.hasSemicolon && at(T::RBrace))
+    if (!next.pattern && !next.item && !next.hasSemicolon && !next.fragment && at(T::RBrace))
       node->tail = next.value;
     else
       statements.push_back(next);
   }
+  // A block that was cut short may have been going to have a value.
+  if (previous.begin == previous.end && !node->tail)
+    statements.push_back({.span = previous, .value = make<ast::Expr>(previous)});
   node->statements = arena.copy(statements);
   node->span = since(opener.span);
   return node;
@@ -121,7 +133,12 @@ ast::Statement Parser::statement() {
   if (atItem()) {
     position = start;
     result.item = item();
-  } else if (eat(T::Let)) {
+  } else if (eat(T::Let) || ((peek(1).kind == T::Name || peek(1).kind == T::Mut) &&
+                             !peek(1).startsLine && eatMisspelt("let"))) {
+    letStatement(result);
+  } else if (at(T::Mut) || (at(T::Name) && peek(1).kind == T::Colon)) {
+    diagnostics.report(Diag::Expected, peek().span, "`let`", "a declaration without it")
+        .fix(peek().span.start(), "let ", "add `let`");
     letStatement(result);
   } else {
     bool isBlock = atBlockLike();
@@ -139,6 +156,8 @@ ast::Statement Parser::statement() {
   else if (!result.item)
     lintAttributes(marks);
   result.span = since(result.span);
+  if (!result.item)
+    setLintLevels(marks, result.span);
   return result;
 }
 

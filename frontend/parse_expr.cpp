@@ -130,6 +130,9 @@ ast::Expr *Parser::unary() {
 ast::Expr *Parser::postfix(ast::Expr *base) {
   for (Nesting nesting(*this);; nesting.deepen()) {
     Span start = base->span;
+    // A bracket that starts the line after a block starts a statement: a `;` is missing.
+    if (llvm::isa<ast::BlockExpr, ast::IfExpr>(base) && peek().startsLine && !at(T::Dot))
+      return base;
     if (eat(T::Dot)) {
       base = member(base);
     } else if (eat(T::LParen)) {
@@ -152,8 +155,15 @@ ast::Expr *Parser::postfix(ast::Expr *base) {
   }
 }
 
+/// Python's `where(...)` gets better advice as an unknown name than as a syntax error.
+void Parser::acceptWhereAsName() {
+  if (at(T::Where) && peek(1).kind == T::LParen)
+    tokens[position].kind = T::Name;
+}
+
 ast::Expr *Parser::member(ast::Expr *base) {
   ast::PathSegment named;
+  acceptWhereAsName();
   if (at(T::Integer)) {
     Token position = advance();
     named.name = {text(position), position.span};
@@ -176,6 +186,12 @@ ast::Expr *Parser::member(ast::Expr *base) {
 ast::Expr *Parser::primary() {
   if (atBlockLike())
     return blockLike();
+  if (allowStructLiteral && peek(1).kind == T::LBrace && eatMisspelt("unsafe")) {
+    ast::BlockExpr *body = block();
+    body->isUnsafe = true;
+    return body;
+  }
+  acceptWhereAsName();
   switch (failed ? T::End : peek().kind) {
   case T::Integer:
   case T::Float:

@@ -1,6 +1,8 @@
 // Items, and the search for kernel modules in host Rust.
 #include "frontend/parser.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 namespace tilec {
 
 bool Parser::atItem() const {
@@ -13,6 +15,8 @@ ArrayRef<ast::Item *> Parser::moduleBody() { return items(T::End); }
 
 ArrayRef<ast::Item *> Parser::items(T close) {
   Nesting nesting(*this);
+  llvm::SaveAndRestore outer(enclosing,
+                             close == T::End || failed ? enclosing : groupAt(tokens[position - 1]));
   SmallVector<ast::Item *> found;
   while (!failed && !eat(close)) {
     if (at(T::End)) {
@@ -56,6 +60,7 @@ ast::Item *Parser::item() {
   result->doc = doc;
   result->isPublic = isPublic;
   result->isBroken = failed;
+  setLintLevels(marks, result->span);
   return result;
 }
 
@@ -103,6 +108,7 @@ ast::Item *Parser::function() {
   auto *node = make<ast::FunctionItem>({});
   node->isConst = eat(T::Const);
   node->isUnsafe = eat(T::Unsafe);
+  node->keyword = peek().span;
   expect(T::Fn);
   node->name = name();
   node->generics = genericParameters();
@@ -124,6 +130,7 @@ ast::Parameter Parser::parameter(bool &hasSelf) {
     result.pattern = simplePattern();
     expect(T::Colon);
     result.type = type();
+    setLintLevels(result.attributes, result.pattern->span);
     return result;
   }
   hasSelf = true;
@@ -284,11 +291,15 @@ ArrayRef<ast::Item *> Parser::hostFile(size_t end) {
         found.push_back(module);
       if (failed)
         skipItem(start);
+    } else if (position == 0 && at(T::Pound) && peek(1).kind == T::Not) {
+      while (at(T::Pound) && peek(1).kind == T::Not)
+        attribute();
     } else if (at(T::Mod) && peek(1).kind == T::Name && peek(2).kind == T::LBrace &&
                peek(2).closer) {
       auto *host = make<ast::ModuleItem>(advance().span);
       host->name = name();
       host->isInline = host->isPublic = true;
+      host->span = host->span.to(groupAt(peek()));
       host->items = hostFile(advance().closer);
       if (!host->items.empty())
         found.push_back(host);

@@ -40,6 +40,7 @@ private:
   bool at(T kind) const { return !failed && peek().kind == kind; }
   bool atWord(StringRef word) const { return at(T::Name) && text(peek()) == word; }
   StringRef text(const Token &token) const { return file.slice(token.span); }
+  Span groupAt(const Token &opener) const { return opener.span.to(tokens[opener.closer].span); }
   Span since(Span start) const { return start.to(previous); }
   Token advance();
   bool eat(T kind);
@@ -49,11 +50,16 @@ private:
   void expected(const llvm::Twine &what);
   void unsupported(Span span, StringRef what);
   void expectSemicolon();
+  /// Takes a name that is nearly `keyword`, and reports it.
+  bool eatMisspelt(StringRef keyword);
+  bool atStatement() const;
   ast::Name name();
   void skipToken();
   void skipStatement(size_t start);
   void skipItem(size_t start);
+  std::optional<ast::Attribute> attribute();
   ast::Attributes attributes();
+  void setLintLevels(ast::Attributes found, Span scope);
   /// Where only lints can stand.
   void lintAttributes(ast::Attributes found);
   ArrayRef<Span> docComments(uint32_t begin, uint32_t end);
@@ -101,6 +107,7 @@ private:
   ast::Expr *binary(int lowest);
   ast::Expr *unary();
   ast::Expr *postfix(ast::Expr *base);
+  void acceptWhereAsName();
   ast::Expr *member(ast::Expr *base);
   ast::Expr *primary();
   ast::Expr *literal();
@@ -151,6 +158,7 @@ private:
   size_t position = 0;
   size_t statementStart = 0; // or the start of the item
   Span previous;
+  Span enclosing; // what an inner attribute covers
   unsigned depth = 0;
   bool failed = false;
   bool gaveUp = false;

@@ -38,7 +38,8 @@ public:
   HumanPrinter(const SourceManager &sources, llvm::raw_ostream &out) : sources(sources), out(out) {}
 
   void print(const Diagnostic &diagnostic) {
-    paint(Colour::RED, "error[" + codeOf(diagnostic.kind) + "]");
+    accent = diagnostic.level == Level::Error ? Colour::RED : Colour::YELLOW;
+    paint(accent, diagnostic.levelName() + "[" + codeOf(diagnostic.kind) + "]");
     paint(Colour::SAVEDCOLOR, ": " + diagnostic.message);
     out << '\n';
     std::vector<Diagnostic::Label> labels = diagnostic.labels;
@@ -51,6 +52,8 @@ public:
       footer("help", help);
     for (const Diagnostic::Fix &fix : diagnostic.fixes)
       footer("help", fix.description);
+    if (StringRef lint = lintOf(diagnostic.kind); !lint.empty())
+      footer("note", ("`#[allow(" + lint + ")]` turns this off").str());
     out << '\n';
   }
 
@@ -82,45 +85,122 @@ private:
       gutter = std::max(gutter, std::to_string(line).size());
     }
     const SourceFile *current = nullptr;
-    for (const Diagnostic::Label &label : labels) {
-      const SourceFile &file = sources.fileOf(label.span);
+    unsigned lastLine = 0;
+    for (ArrayRef<Diagnostic::Label> rest = labels; !rest.empty();) {
+      uint32_t begin = rest.front().span.begin;
+      const SourceFile &file = sources.fileOf(rest.front().span);
+      unsigned line = file.position(begin).line;
       if (&file != current) {
-        LineColumn at = file.position(&file == home ? primary.begin : label.span.begin);
+        if (current)
+          marginLine();
+        LineColumn at = file.position(&file == home ? primary.begin : begin);
         paint(Colour::BLUE, std::string(gutter, ' ') + (current ? "::: " : "--> "));
         out << file.path << ':' << at.line << ':' << at.column << '\n';
-        margin();
+        marginLine();
+      } else if (line > lastLine + 1) {
+        paint(Colour::BLUE, "...");
         out << '\n';
-        current = &file;
-        shown = {};
       }
-      printLabel(file, label, label.span == primary);
+      current = &file;
+      lastLine = line;
+      uint32_t limit = std::max(begin, std::min(file.lineSpan(line).end, begin + context));
+      ArrayRef<Diagnostic::Label> together = rest.take_while(
+          [&](const Diagnostic::Label &label) { return label.span.begin <= limit; });
+      printLine(file, line, together, primary);
+      rest = rest.drop_front(together.size());
     }
   }
 
-  void printLabel(const SourceFile &file, const Diagnostic::Label &label, bool isPrimary) {
-    unsigned number = file.position(label.span.begin).line;
+  void marginLine() {
+    margin();
+    out << '\n';
+  }
+
+  /// A label's place on the screen.
+  struct Mark {
+    unsigned begin, end;
+    bool isPrimary;
+    StringRef text;
+  };
+  Colour colourOf(const Mark &mark) const { return mark.isPrimary ? accent : Colour::BLUE; }
+
+  void printLine(const SourceFile &file, unsigned number, ArrayRef<Diagnostic::Label> labels,
+                 Span primary) {
     Span line = file.lineSpan(number);
-    uint32_t begin = std::clamp(label.span.begin, line.begin, line.end);
-    uint32_t end = std::clamp(label.span.end, begin, std::min(line.end, begin + context));
-    Span window{begin - std::min(begin - line.begin, context), std::min(line.end, end + context)};
-    if (window != shown) {
-      margin(std::to_string(number));
-      out << ' ' << Displayed(file.slice(window)).text << '\n';
-      shown = window;
+    auto clamp = [&](uint32_t offset) { return std::clamp(offset, line.begin, line.end); };
+    uint32_t first = clamp(labels.front().span.begin);
+    Span window{first - std::min(first - line.begin, context),
+                clamp(labels.back().span.begin + 2 * context)};
+    margin(std::to_string(number));
+    out << ' ' << Displayed(file.slice(window)).text << '\n';
+
+    auto column = [&](uint32_t offset) {
+      return Displayed(file.slice({window.begin, std::min(clamp(offset), window.end)})).width;
+    };
+    SmallVector<Mark> marks;
+    for (const Diagnostic::Label &label : labels) {
+      unsigned begin = column(label.span.begin);
+      marks.push_back(
+          {begin, std::max(begin + 1, column(label.span.end)), label.span == primary, label.text});
+    }
+    unsigned width = underline(marks);
+    // The last text stands beside its marks. The others hang below, the leftmost lowest.
+    llvm::erase_if(marks, [](const Mark &mark) { return mark.text.empty(); });
+    if (!marks.empty() && marks.back().end == width &&
+        llvm::all_of(ArrayRef(marks).drop_back(),
+                     [&](const Mark &mark) { return mark.end <= marks.back().begin; })) {
+      paint(colourOf(marks.back()), " " + marks.back().text);
+      marks.pop_back();
+    }
+    out << '\n';
+    if (!marks.empty())
+      hang(marks, false);
+    for (; !marks.empty(); marks.pop_back())
+      hang(marks, true);
+  }
+
+  /// Gives the width of what it drew.
+  unsigned underline(ArrayRef<Mark> marks) {
+    std::string row;
+    // A mark that lies inside another is drawn over it.
+    SmallVector<Mark> widestFirst(marks);
+    std::ranges::sort(widestFirst, {}, [](const Mark &mark) {
+      return std::pair(int(mark.begin) - int(mark.end), mark.isPrimary);
+    });
+    for (const Mark &mark : widestFirst) {
+      row.resize(std::max<size_t>(row.size(), mark.end), ' ');
+      std::fill(row.begin() + mark.begin, row.begin() + mark.end, mark.isPrimary ? '^' : '-');
     }
     margin();
-    out.indent(1 + Displayed(file.slice({window.begin, begin})).width);
-    std::string marks(std::max(1U, Displayed(file.slice({begin, end})).width),
-                      isPrimary ? '^' : '-');
-    paint(isPrimary ? Colour::RED : Colour::BLUE,
-          marks + (label.text.empty() ? "" : " ") + label.text);
+    out << ' ';
+    for (StringRef rest = row; !rest.empty();) {
+      StringRef run = rest.take_front(rest.find_first_not_of(rest.front()));
+      paint(run.front() == '^' ? accent : Colour::BLUE, run);
+      rest = rest.drop_front(run.size());
+    }
+    return row.size();
+  }
+
+  /// One row of bars, which may end in the last mark's text.
+  void hang(ArrayRef<Mark> marks, bool withText) {
+    margin();
+    out << ' ';
+    unsigned column = 0;
+    for (const Mark &mark : marks) {
+      bool isText = withText && &mark == &marks.back();
+      if (mark.begin < column || (withText && !isText && mark.begin == marks.back().begin))
+        continue;
+      out.indent(mark.begin - column);
+      paint(colourOf(mark), isText ? mark.text : "|");
+      column = mark.begin + 1;
+    }
     out << '\n';
   }
 
   const SourceManager &sources;
   llvm::raw_ostream &out;
   size_t gutter = 1;
-  Span shown;
+  Colour accent = Colour::RED;
 };
 
 namespace json = llvm::json;
@@ -190,7 +270,7 @@ json::Value toJson(const Diagnostic &diagnostic, const SourceManager &sources) {
   llvm::raw_string_ostream stream(rendered);
   HumanPrinter(sources, stream).print(diagnostic);
 
-  json::Object result = jsonMessage("error", diagnostic.message, std::move(spans));
+  json::Object result = jsonMessage(diagnostic.levelName(), diagnostic.message, std::move(spans));
   result["$message_type"] = "diagnostic";
   result["code"] = json::Object{{"code", codeOf(diagnostic.kind)}, {"explanation", nullptr}};
   result["children"] = std::move(children);
@@ -212,7 +292,8 @@ void render(const Diagnostic &diagnostic, const SourceManager &sources, MessageF
       LineColumn at = file.position(diagnostic.span.begin);
       out << file.path << ':' << at.line << ':' << at.column << ": ";
     }
-    out << "error[" << codeOf(diagnostic.kind) << "]: " << diagnostic.message << '\n';
+    out << diagnostic.levelName() << '[' << codeOf(diagnostic.kind) << "]: " << diagnostic.message
+        << '\n';
     return;
   case MessageFormat::Json:
     out << toJson(diagnostic, sources) << '\n';

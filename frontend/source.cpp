@@ -37,10 +37,13 @@ Span SourceFile::wordAt(LineColumn position) const {
   Span span = lineSpan(position.line);
   for (unsigned column = 1; column < position.column && span.begin < span.end; ++column)
     span.begin += llvm::getNumBytesForUTF8(slice(span).front());
-  StringRef word = slice(span).take_while(
-      [](char c) { return llvm::isAlnum(c) || c == '_' || !llvm::isASCII(c); });
+  StringRef word = slice(span).take_while(isNameByte);
   span.end = std::min<uint32_t>(span.end, span.begin + std::max<size_t>(word.size(), 1));
   return span;
+}
+
+StringRef SourceFile::indentation(uint32_t offset) const {
+  return slice(lineSpan(position(offset).line)).take_while(llvm::isSpace);
 }
 
 Span SourceFile::lineSpan(unsigned line) const {
@@ -57,6 +60,8 @@ const SourceFile &SourceManager::add(std::string path, std::string text, bool is
 }
 
 llvm::Expected<const SourceFile &> SourceManager::read(StringRef path) {
+  if (unsaved && unsaved->contains(path))
+    return add(path.str(), unsaved->at(path));
   uint64_t size = 0;
   if (!llvm::sys::fs::file_size(path, size) && size > maxFileSize)
     return llvm::createStringError("it is larger than the limit of %zu MiB", maxFileSize >> 20);
@@ -64,6 +69,23 @@ llvm::Expected<const SourceFile &> SourceManager::read(StringRef path) {
   if (!buffer)
     return llvm::errorCodeToError(buffer.getError());
   return add(path.str(), (*buffer)->getBuffer().str());
+}
+
+bool SourceManager::exists(StringRef path) {
+  bool found = (unsaved && unsaved->contains(path)) || llvm::sys::fs::exists(path);
+  if (!found)
+    sought.push_back(path.str());
+  return found;
+}
+
+bool isNameByte(char byte) { return llvm::isAlnum(byte) || byte == '_' || !llvm::isASCII(byte); }
+
+bool mentions(StringRef text, StringRef name) {
+  for (size_t at = text.find(name); at != StringRef::npos; at = text.find(name, at + 1))
+    if ((at == 0 || !isNameByte(text[at - 1])) &&
+        text.substr(at + name.size()).take_while(isNameByte).empty())
+      return true;
+  return false;
 }
 
 const SourceFile &SourceManager::fileOf(Span span) const {

@@ -3,6 +3,7 @@
 
 #include "frontend/arena.h"
 
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Error.h"
 
 #include <deque>
@@ -19,6 +20,7 @@ struct Span {
   explicit operator bool() const { return begin != 0; }
   bool operator==(const Span &) const = default;
   Span to(Span last) const { return {begin, std::max(end, last.end)}; }
+  bool contains(Span inner) const { return begin <= inner.begin && inner.end <= end; }
   Span start() const { return {begin, begin}; }
   Span after() const { return {end, end}; }
 };
@@ -43,6 +45,12 @@ public:
   LineColumn position(uint32_t offset) const;
   /// The name or number that starts there, or else one character.
   Span wordAt(LineColumn position) const;
+  unsigned lineCount() const { return lineStarts().size(); }
+  Span whole() const { return {base, uint32_t(base + text.size())}; }
+  /// The white space that starts the line that holds `offset`.
+  StringRef indentation(uint32_t offset) const;
+  /// What a new line in this file should end with.
+  StringRef lineEnding() const { return StringRef(text).contains("\r\n") ? "\r\n" : "\n"; }
   /// Without its line ending.
   Span lineSpan(unsigned line) const;
   StringRef slice(Span span) const {
@@ -60,6 +68,14 @@ public:
 
   const SourceFile &add(std::string path, std::string text, bool isLibrary = false);
   llvm::Expected<const SourceFile &> read(StringRef path);
+  /// If it does not, the path joins `sought`.
+  bool exists(StringRef path);
+
+  /// Files that would have been read, had they existed.
+  std::vector<std::string> sought;
+
+  /// Texts that stand in for the files at these paths: an editor's buffers.
+  const llvm::StringMap<std::string> *unsaved = nullptr;
 
   const SourceFile &fileOf(Span span) const;
   StringRef text(Span span) const { return fileOf(span).slice(span); }
@@ -69,5 +85,10 @@ private:
   std::deque<SourceFile> files;
   uint32_t nextBase = 1;
 };
+
+/// Whether a byte can be part of a name.
+bool isNameByte(char byte);
+/// Whether `name` stands in `text` as a whole word.
+bool mentions(StringRef text, StringRef name);
 
 } // namespace tilec

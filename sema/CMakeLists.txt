@@ -1,7 +1,8 @@
 tilec_component(tilec_sema
   SOURCES constant.cpp term.cpp decl.cpp declare.cpp names.cpp signature.cpp lower_type.cpp
           lower_constant.cpp infer.cpp solve.cpp rules.cpp check_items.cpp entry.cpp instance.cpp
-          launch.cpp check/ownership.cpp
+          launch.cpp advice.cpp lint/unused.cpp lint/kernels.cpp
+          check/fixes.cpp check/ownership.cpp
           check/body.cpp check/call.cpp check/control.cpp check/exhaustive.cpp check/expr.cpp
           check/macro.cpp check/operator.cpp check/path.cpp check/pattern.cpp
           specialise/call.cpp specialise/control.cpp specialise/expr.cpp specialise/loop.cpp

@@ -11,8 +11,8 @@ using llvm::dyn_cast;
 namespace {
 
 void checkAttributes(Program &program, const Decl &decl) {
-  static constexpr StringRef anywhere[] = {"allow",  "warn",     "deny",       "expect", "doc",
-                                           "inline", "must_use", "deprecated", "skip"};
+  static constexpr StringRef anywhere[] = {"allow", "warn",   "deny",     "forbid",     "expect",
+                                           "doc",   "inline", "must_use", "deprecated", "skip"};
   SmallVector<StringRef> known(std::begin(anywhere), std::end(anywhere));
   if (llvm::isa<Module>(decl))
     known.push_back("module");
@@ -106,6 +106,8 @@ void checkImpl(Program &program, Impl &impl) {
                          llvm::formatv("this impl of `{0}` lacks `{1}`", trait->name, name));
   for (const auto &[name, own] : impl.members) {
     Function *declared = trait->members.lookup(name);
+    if (declared)
+      program.mention(own->span, declared);
     if (!declared)
       diagnostics.report(Diag::UnknownMember, own->span, trait->name, "member", name)
           .suggestName(name, llvm::to_vector(trait->members.keys()));

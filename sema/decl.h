@@ -35,6 +35,7 @@ struct Generics {
     StringRef text;
     Term term;
     Term constType; // null for a type
+    Span span;
   };
 
   /// Those of the enclosing impl or trait come first. The last may be implicit.
@@ -74,6 +75,7 @@ struct Decl {
   Decl *owner = nullptr;    // the impl, trait or enum of a member
   bool isPublic = false;
   bool isLibrary = false;
+  bool isUsed = false;
   Generics generics;
   Progress resolution = Progress::NotStarted;
 
@@ -97,15 +99,21 @@ struct Module : DeclOfKind<Decl::Kind::Module> {
   struct Import {
     const ast::UseItem::Import *syntax;
     bool isPublic;
+    Span span; // of the whole `use`, if this is all that it imports
     bool isResolving = false;
+    bool isUsed = false;
   };
 
   llvm::StringMap<Decl *> names[2]; // by Namespace
   std::vector<Import> imports;
   /// The items of a block, which also see the names around it.
   bool isBlock = false;
+  /// An import or its file has failed, so it may have names that we know nothing of.
+  bool isIncomplete = false;
   /// Where `mod x;` looks.
   std::string folder;
+  /// Where a new import would go.
+  Span firstItem;
 };
 
 struct GenericParameter : DeclOfKind<Decl::Kind::GenericParameter> {

@@ -89,6 +89,11 @@ Module *Program::declareBlock(ArrayRef<ast::Item *> blockItems, Module *enclosin
 }
 
 void Program::declareAll(ArrayRef<ast::Item *> list, Module *module) {
+  if (!list.empty()) {
+    module->firstItem = list[0]->span.start();
+    if (!list[0]->doc.empty() && list[0]->doc[0].begin < list[0]->span.begin)
+      module->firstItem = Span{list[0]->doc[0].begin - uint32_t(sizeof("///") - 1)}.start();
+  }
   for (const ast::Item *item : list)
     declare(*item, module);
 }
@@ -180,10 +185,11 @@ bool Program::loadModuleFile(Module *module, ArrayRef<std::string> folders) {
     for (StringRef ending : {".tile", "/mod.tile", ".rs"}) {
       llvm::SmallString<128> path(folder);
       llvm::sys::path::append(path, module->name + ending);
-      if (!llvm::sys::fs::exists(path))
+      if (!sources.exists(path))
         continue;
-      if (llvm::any_of(filesBeingLoaded,
-                       [&](StringRef open) { return llvm::sys::fs::equivalent(open, path); })) {
+      if (llvm::any_of(filesBeingLoaded, [&](StringRef open) {
+            return open == path || llvm::sys::fs::equivalent(open, path);
+          })) {
         diagnostics.report(Diag::Cycle, module->span, module->name);
         return true;
       }
@@ -213,7 +219,8 @@ void Program::declareModule(const ast::ModuleItem &item, Module *parent) {
     return declareAll(item.items, module);
   std::vector<std::string> folders{parent->folder};
   llvm::append_range(folders, includeFolders);
-  if (!loadModuleFile(module, folders))
+  module->isIncomplete = !loadModuleFile(module, folders);
+  if (module->isIncomplete)
     diagnostics.report(Diag::UnknownName, module->span, "the file", (module->name + ".tile").str(),
                        "this module's folder or any `-I` folder");
 }
@@ -254,10 +261,13 @@ void Program::declare(const ast::Item &item, Module *module) {
     return define<Decl>(types(module), declareAs<Alias>(item, module));
   case ItemKind::Module:
     return declareModule(cast<ast::ModuleItem>(item), module);
-  case ItemKind::Use:
-    for (const ast::UseItem::Import &import : cast<ast::UseItem>(item).imports)
-      module->imports.push_back({&import, item.isPublic});
+  case ItemKind::Use: {
+    ArrayRef<ast::UseItem::Import> imports = cast<ast::UseItem>(item).imports;
+    for (const ast::UseItem::Import &import : imports)
+      module->imports.push_back({&import, item.isPublic, imports.size() == 1 ? item.span : Span()});
+    module->isIncomplete |= item.isBroken;
     return;
+  }
   }
 }
 

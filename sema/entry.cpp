@@ -1,7 +1,9 @@
 // Reads `#[entry(...)]`, and checks an entry's signature.
 #include "sema/entry.h"
 
+#include "sema/advice.h"
 #include "sema/lower.h"
+#include "sema/tree.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -34,6 +36,7 @@ public:
         lowerer(program, function.module, &function.generics) {}
 
   Entry read() {
+    size_t errorsBefore = program.diagnostics.count();
     checkSignature();
     constexpr StringRef keys[] = {"unchecked_accesses",
                                   "deny_in_kernel_checks",
@@ -56,12 +59,25 @@ public:
          options({given.begin(), given.end()}, isKernel ? ArrayRef(keys) : hostKeys,
                  isKernel ? "an option of `#[entry]`" : "an option here"))
       apply(option);
+    const Body *body = program.bodyOf(&function);
+    entry.hasErrors =
+        program.diagnostics.count() > errorsBefore || !body || body->hasErrors ||
+        llvm::any_of(function.parameters, [](const auto &each) { return each.type->hasError; });
     return std::move(entry);
   }
 
 private:
   Diagnostic &reject(Span span, const llvm::Twine &message) {
     return program.diagnostics.report(Diag::BadAttribute, span, message.str());
+  }
+
+  void needsUnsafe(Span span, StringRef what) {
+    if (std::exchange(lacksUnsafe, true))
+      return;
+    Span keyword = llvm::cast<ast::FunctionItem>(function.item)->keyword;
+    program.diagnostics.report(Diag::NeedsUnsafe, keyword.to(function.span), what, "an `unsafe fn`")
+        .label(span, "because of this")
+        .fix(keyword.start(), "unsafe ", "declare it as `unsafe fn`");
   }
 
   SmallVector<Option> options(const SmallVector<const ast::Expr *> &list, ArrayRef<StringRef> known,
@@ -76,12 +92,15 @@ private:
         continue;
       }
       const ast::Name &name = key->path.last();
-      if (!llvm::is_contained(known, name.text))
-        reject(name.span, "`" + name.text + "` is not " + what).suggestName(name.text, known);
-      else if (!seen.insert(name.text).second)
+      if (!llvm::is_contained(known, name.text)) {
+        Diagnostic &unknown = reject(name.span, "`" + name.text + "` is not " + what);
+        if (!adviseOnForeignName(unknown, name.text, NameRole::Option))
+          unknown.suggestName(name.text, known);
+      } else if (!seen.insert(name.text).second) {
         program.diagnostics.report(Diag::DuplicateName, name.span, name.text, "given");
-      else
+      } else {
         found.push_back({name, assignment ? assignment->value : nullptr});
+      }
     }
     return found;
   }
@@ -104,15 +123,13 @@ private:
     if (key == "unchecked_accesses") {
       entry.uncheckedAccesses = flag(option);
       if (entry.uncheckedAccesses && !function.isUnsafe)
-        program.diagnostics.report(Diag::NeedsUnsafe, option.key.span, "`unchecked_accesses`",
-                                   "an `unsafe fn`");
+        needsUnsafe(option.key.span, "`unchecked_accesses`");
     } else if (key == "deny_in_kernel_checks") {
       entry.denyInKernelChecks = flag(option);
     } else if (key == "dependent_launch") {
       entry.isDependentLaunch = flag(option);
       if (entry.isDependentLaunch && !function.isUnsafe)
-        program.diagnostics.report(Diag::NeedsUnsafe, option.key.span, "`dependent_launch`",
-                                   "an `unsafe fn`");
+        needsUnsafe(option.key.span, "`dependent_launch`");
     } else if (key == "aligned") {
       entry.isAligned = flag(option);
     } else if (key == "partition_prefix") {
@@ -157,10 +174,18 @@ private:
   std::vector<LaunchTerm> launchTerms(const ast::Expr &syntax) {
     Lowerer atLaunch = lowerer;
     atLaunch.allowsAllConstOps = true;
-    atLaunch.localConstant = [&](StringRef name) -> std::optional<Term> {
+    atLaunch.localConstant = [&](ast::Name written) -> std::optional<Term> {
+      StringRef name = written.text;
       for (const Function::Parameter &parameter : function.parameters) {
         if (parameter.syntax->pattern->name.text != name.split('.').first)
           continue;
+        ast::Name declared = parameter.syntax->pattern->name;
+        if (program.index)
+          program.index->mentions.push_back(
+              {Index::Kind::Variable,
+               {written.span.begin, uint32_t(written.span.begin + declared.text.size())},
+               declared.span,
+               parameter.type});
         entry.launchNames.push_back(name.str());
         return program.terms.apply(ConstOp::Argument,
                                    program.terms.integer(entry.launchNames.size() - 1));
@@ -189,8 +214,7 @@ private:
       if (parameter.syntax->pattern->kind != ast::Pattern::Kind::Binding || parameter.constant)
         refuse(parameter.syntax->pattern->span, "an entry's parameter needs a plain name");
       else if (type->is(K::Pointer) && !function.isUnsafe)
-        program.diagnostics.report(Diag::NeedsUnsafe, span, "a pointer parameter",
-                                   "an `unsafe fn`");
+        needsUnsafe(span, "a pointer parameter");
       else if (program.isTensor(type))
         refuse(span, "an entry takes a tensor by reference")
             .fix(span.start(), "&", "write `&Tensor` to read it, `&mut Tensor` to write it");
@@ -201,6 +225,7 @@ private:
   Function &function;
   Entry entry;
   Lowerer lowerer;
+  bool lacksUnsafe = false;
 };
 
 } // namespace

@@ -20,6 +20,8 @@ struct LaunchTerm {
 
 struct Entry {
   Function *function = nullptr;
+  /// They have been reported, and it gets no instances.
+  bool hasErrors = false;
   bool uncheckedAccesses = false;
   bool denyInKernelChecks = false;
   /// Only tensors that suit the aligned variant may be passed, so it is the only one.

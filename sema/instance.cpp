@@ -123,7 +123,8 @@ private:
         found.push_back(&entry);
     }
     const ast::Name &name = path.last();
-    if (found.empty())
+    // An entry that could not be parsed is not among them.
+    if (found.empty() && program.diagnostics.unparsed().empty())
       program.diagnostics.report(Diag::UnknownName, name.span, "the entry", name.text, "this file")
           .suggestName(name.text, names)
           .note(names.empty() ? "it has no `#[entry]` function"
@@ -153,6 +154,7 @@ private:
                                   entry.function->name + "`");
         return;
       } else {
+        program.mention(assignment->target->span, *entry.function->generics.find(key));
         ast::Type type{ast::Type::Kind::Path, assignment->value->span,
                        path ? path->path : ast::Path()};
         arguments[(*found)->index] = lowerer.argument(
@@ -179,7 +181,7 @@ private:
 
 std::optional<Instance> makeInstance(Program &program, const Entry &entry, TermList arguments,
                                      StringRef name, Span span) {
-  if (llvm::any_of(arguments, [](Term argument) { return argument->hasError; }))
+  if (entry.hasErrors || llvm::any_of(arguments, [](Term argument) { return argument->hasError; }))
     return std::nullopt;
   size_t errorsBefore = program.diagnostics.count();
   Function &function = *entry.function;

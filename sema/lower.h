@@ -36,7 +36,7 @@ public:
   Inference *inference = nullptr;
   /// A name with a meaning of its own: its value, null if it has none at compile time, or nothing
   /// if it is no such name.
-  std::function<std::optional<Term>(StringRef)> localConstant;
+  std::function<std::optional<Term>(ast::Name)> localConstant;
   /// In a parameter's type, makes the generic that an `impl Trait` stands for.
   std::function<Term(const ast::Type &)> implicitParameter;
   /// The library's shape functions and `dim` are names only where this is set.

@@ -107,7 +107,7 @@ Term Lowerer::constantOfAnyType(const ast::Expr &syntax, Term constType) {
   }
   case Kind::Field: {
     std::optional<Term> part = localConstant && allowsAllConstOps
-                                   ? localConstant(program.sources.text(syntax.span))
+                                   ? localConstant({program.sources.text(syntax.span), syntax.span})
                                    : std::nullopt;
     return part.value_or(nullptr) ? *part : notConstant(syntax.span);
   }
@@ -118,6 +118,10 @@ Term Lowerer::constantOfAnyType(const ast::Expr &syntax, Term constType) {
   }
   case Kind::Block: {
     const auto &block = cast<ast::BlockExpr>(syntax);
+    if (llvm::any_of(block.statements, [](const ast::Statement &each) {
+          return each.value && each.value->kind == Kind::Error;
+        }))
+      return terms.error();
     return block.statements.empty() && block.tail ? constantOfAnyType(*block.tail, constType)
                                                   : notConstant(syntax.span);
   }
@@ -160,10 +164,12 @@ Term Lowerer::constantPath(const ast::Path &path, ArrayRef<ast::Expr *> callArgu
                            bool isCall) {
   StringRef name = path.last().text;
   if (path.isName() && !isCall) {
-    if (std::optional<Term> local = localConstant ? localConstant(name) : std::nullopt)
+    if (std::optional<Term> local = localConstant ? localConstant(path.last()) : std::nullopt)
       return *local ? *local : notConstant(path.span);
-    if (const Generics::Name *generic = generics->find(name); generic && generic->constType)
+    if (const Generics::Name *generic = generics->find(name); generic && generic->constType) {
+      program.mention(path.last().span, *generic);
       return generic->term;
+    }
   }
   // Anything else could report an error here that the checker will report again.
   if (isQuiet && !(path.isName() && program.lookup(module, name, Namespace::Value)))
@@ -178,6 +184,8 @@ Term Lowerer::constantPath(const ast::Path &path, ArrayRef<ast::Expr *> callArgu
   if (owner && found.rest.size() == 1) {
     Inference scratch(program, generics);
     function = scratch.findMember(owner, name, path.span, args).function;
+    if (function)
+      program.mention(path.last().span, function);
     scratch.solve();
     for (Term &arg : args)
       arg = scratch.resolve(arg);

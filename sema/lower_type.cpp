@@ -55,13 +55,14 @@ Term Lowerer::leadingType(const ast::Path &path, Namespace space, StringRef kind
     return type(*path.selfType);
   const Generics::Name *generic = generics->find(path.segments[0].name.text);
   if (generic && !generic->constType) {
+    program.mention(path.segments[0].name.span, *generic);
     resolution.rest = path.segments.drop_front();
     return generic->term;
   }
   SmallVector<StringRef> candidates(nearby);
   for (const Generics::Name &name : generics->names)
     candidates.push_back(name.text);
-  resolution = program.resolvePath(path.segments, space, module, kind, candidates);
+  resolution = program.resolvePath(path.segments, space, module, kind, candidates, generics);
   Decl *decl = resolution.decl;
   if (!decl)
     return terms.error();

@@ -1,5 +1,5 @@
 // Looks names up in modules, through imports.
-#include "sema/program.h"
+#include "sema/advice.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -18,6 +18,11 @@ Module *enclosingNamed(Module *module) {
 bool isContainer(const Decl *decl) {
   const auto *adt = dyn_cast<Adt>(decl);
   return llvm::isa<Module>(decl) || (adt && adt->isEnum);
+}
+
+/// A kernel module in a Rust file may import host items, which are not read.
+bool mayBeHosts(const SourceFile &file, ArrayRef<ast::Name> path) {
+  return file.path.ends_with(".rs") && (path[0].text != "cutile" || path.size() < 3);
 }
 
 Namespace otherThan(Namespace space) {
@@ -71,8 +76,10 @@ Decl *Program::member(Decl *container, StringRef name, Namespace space, const Mo
         if (found && !isVisible(found->isPublic, found->module, module))
           found = nullptr;
       }
-      if (found)
+      if (found) {
+        import.isUsed = true;
         return found;
+      }
     }
   }
   return nullptr;
@@ -122,8 +129,42 @@ void Program::collectNames(Decl *container, Namespace space, SmallVector<StringR
     collectNames(module->module, space, names, depth);
 }
 
+void Program::mention(Span span, Decl *decl) {
+  decl->isUsed = true;
+  if (decl->owner)
+    decl->owner->isUsed = true;
+  if (index)
+    index->mentions.push_back({Index::Kind::Item, span, decl->span, nullptr, decl});
+}
+
+void Program::mention(Span span, const Generics::Name &generic) {
+  if (index && generic.span)
+    index->mentions.push_back({Index::Kind::Generic, span, generic.span, generic.constType});
+}
+
+/// Whether a mistake that has been reported already may be why the name is unknown.
+bool Program::isExcused(ast::Name name, const Module *from, const Generics *within) {
+  if (auto earlier = unknownNames.find({within, name.text}); earlier != unknownNames.end()) {
+    if (earlier->second->span != name.span && earlier->second->labels.size() < 3)
+      earlier->second->label(name.span, "also used here");
+    return true;
+  }
+  const SourceFile &file = sources.fileOf(name.span);
+  auto isThis = [&](const Module::Import &import) {
+    ArrayRef<ast::Name> path = import.syntax->path;
+    return import.syntax->as.text == name.text && !import.isResolving && !mayBeHosts(file, path);
+  };
+  for (const Module *scope = from; scope; scope = scope->isBlock ? scope->module : nullptr)
+    if (scope->isIncomplete || llvm::any_of(scope->imports, isThis))
+      return true;
+  return llvm::any_of(diagnostics.unparsed(), [&](Span skipped) {
+    return file.whole().contains(skipped) && mentions(file.slice(skipped), name.text);
+  });
+}
+
 Resolution Program::resolvePath(ArrayRef<ast::PathSegment> path, Namespace space, Module *from,
-                                StringRef kind, ArrayRef<StringRef> nearby) {
+                                StringRef kind, ArrayRef<StringRef> nearby,
+                                const Generics *within) {
   Decl *container = nullptr;
   for (;; path = path.drop_front()) {
     const ast::Name &name = path[0].name;
@@ -132,6 +173,8 @@ Resolution Program::resolvePath(ArrayRef<ast::PathSegment> path, Namespace space
     };
     Namespace wanted = path.size() == 1 ? space : Namespace::Type;
     Decl *decl = name.text.empty() ? nullptr : find(wanted);
+    if (decl)
+      mention(name.span, decl);
     if (decl && name.text != "super" && container &&
         !isVisible(decl->isPublic, decl->module, from) && decl->module == container)
       diagnostics.report(Diag::Private, name.span, decl->describe(), name.text)
@@ -153,21 +196,21 @@ Resolution Program::resolvePath(ArrayRef<ast::PathSegment> path, Namespace space
                          ("the " + other->describe()).str(), name.text);
       return {};
     }
-    // A failed import has been reported already.
-    auto isThis = [&](const Module::Import &import) {
-      return import.syntax->as.text == name.text && !import.isResolving;
-    };
-    if (!container && llvm::any_of(from->imports, isThis) &&
-        !sources.fileOf(name.span).path.ends_with(".rs"))
+    const auto *inside = llvm::dyn_cast_if_present<Module>(container);
+    if (container ? inside && inside->isIncomplete : isExcused(name, from, within))
       return {};
     SmallVector<StringRef> candidates(container ? ArrayRef<StringRef>() : nearby);
     collectNames(container ? container : from, wanted, candidates);
     if (!container)
       collectNames(core, wanted, candidates);
-    diagnostics
-        .report(Diag::UnknownName, name.span, what, name.text,
-                container ? ("`" + container->name + "`").str() : "this scope")
-        .suggestName(name.text, candidates);
+    Diagnostic &unknown =
+        diagnostics.report(Diag::UnknownName, name.span, what, name.text,
+                           container ? ("`" + container->name + "`").str() : "this scope");
+    if (container || !(adviseOnForeignName(unknown, name.text) ||
+                       offerImport(*this, unknown, name.text, wanted, from)))
+      unknown.suggestName(name.text, candidates);
+    if (within && !container)
+      unknownNames[{within, name.text}] = &unknown;
     return {};
   }
 }
@@ -181,16 +224,19 @@ void Program::checkImports(Module *module) {
       diagnostics.report(Diag::DuplicateName, as.span, as.text, "imported")
           .label(seen[as.text], "first imported here");
     bool isValue = imported(module, import, Namespace::Value);
-    // A kernel module in a Rust file may import host items, which are not read.
-    bool mayBeHosts = sources.fileOf(path[0].span).path.ends_with(".rs") &&
-                      (path[0].text != "cutile" || path.size() < 3);
-    if (mayBeHosts)
+    if (mayBeHosts(sources.fileOf(path[0].span), path) && !isValue &&
+        !imported(module, import, Namespace::Type)) {
+      import.isUsed = true;
       continue;
+    }
     llvm::SaveAndRestore resolving(import.isResolving, true);
     auto segments =
         llvm::map_to_vector(path, [](ast::Name name) { return ast::PathSegment{name}; });
     Resolution found =
         resolvePath(segments, isValue ? Namespace::Value : Namespace::Type, module, "the item");
+    // Traits need no import here, but do in Rust.
+    import.isUsed |= found.decl == core || llvm::isa_and_present<Trait>(found.decl);
+    module->isIncomplete |= !found.decl && as.text.empty();
     if (found.decl && (!found.rest.empty() || (as.text.empty() && !isContainer(found.decl))))
       diagnostics.report(Diag::WrongKindOfName, found.segment->name.span, "a module",
                          ("the " + found.decl->describe()).str(), found.decl->name);

@@ -4,9 +4,11 @@
 
 #include "frontend/diagnostics.h"
 #include "sema/decl.h"
+#include "sema/index.h"
 
 #include "llvm/ADT/DenseMap.h"
 
+#include <map>
 #include <memory>
 
 namespace tilec::sema {
@@ -43,8 +45,17 @@ public:
   /// As seen from inside `module`.
   Decl *lookup(Module *module, StringRef name, Namespace space);
   /// `kind` says what the path should name, for messages. `nearby` are more names to suggest.
+  /// An unknown name is reported once for the declaration whose generics are `within`.
   Resolution resolvePath(ArrayRef<ast::PathSegment> path, Namespace space, Module *from,
-                         StringRef kind, ArrayRef<StringRef> nearby = {});
+                         StringRef kind, ArrayRef<StringRef> nearby = {},
+                         const Generics *within = nullptr);
+  /// The names in a module or an enum. A name may be listed twice.
+  void collectNames(Decl *container, Namespace space, SmallVector<StringRef> &names,
+                    unsigned depth = 0);
+  Decl *member(Decl *container, StringRef name, Namespace space, const Module *from);
+  /// Notes that the name at `span` stands for `decl`.
+  void mention(Span span, Decl *decl);
+  void mention(Span span, const Generics::Name &generic);
   void checkImports(Module *module);
   bool isVisible(bool isPublic, const Module *home, const Module *from) const;
 
@@ -75,6 +86,8 @@ public:
   LanguageItems items{};
   Module *root = nullptr;
   Module *core = nullptr;
+  /// Null unless an editor is asking.
+  Index *index = nullptr;
   /// In the order of their declaration.
   std::vector<std::unique_ptr<Decl>> decls;
   /// The members of every trait and inherent impl, by name.
@@ -106,11 +119,9 @@ private:
   void define(llvm::StringMap<D *> &names, D *decl);
 
   // names.cpp
-  Decl *member(Decl *container, StringRef name, Namespace space, const Module *from);
   Decl *imported(Module *module, Module::Import &import, Namespace space);
   Decl *firstSegment(Module *from, StringRef name, Namespace space);
-  void collectNames(Decl *container, Namespace space, SmallVector<StringRef> &names,
-                    unsigned depth = 0);
+  bool isExcused(ast::Name name, const Module *from, const Generics *within);
 
   // signature.cpp
   void resolve(Decl *decl);
@@ -120,6 +131,7 @@ private:
   std::vector<Impl *> unfiledImpls;
   std::vector<std::string> filesBeingLoaded;
   llvm::DenseMap<Term, Term> evaluatedCalls;
+  std::map<std::pair<const Generics *, StringRef>, Diagnostic *> unknownNames;
 };
 
 } // namespace tilec::sema

@@ -84,7 +84,9 @@ private:
       parameter->constType = type->element;
     if (type && type->length)
       makeArray(*parameter, *type->length);
-    generics.names.push_back({name.text, parameter->term, parameter->constType});
+    generics.names.push_back({name.text, parameter->term, parameter->constType, name.span});
+    if (name.text != "Self" && !name.text.starts_with("impl "))
+      program.mention(name.span, generics.names.back());
     return parameter;
   }
 
@@ -96,7 +98,7 @@ private:
     StringRef name = path && path->path.isName() ? path->path.last().text : "";
     if (!name.empty() && !generics.find(name) &&
         !program.lookup(decl.module, name, Namespace::Value))
-      generics.names.push_back({name, rank, usize});
+      generics.names.push_back({name, rank, usize, lengthSyntax.span});
 
     Term length = lowerer.constant(lengthSyntax, usize);
     parameter.constType = terms.array(parameter.constType, length);

@@ -15,6 +15,10 @@ struct Local {
   bool isMutable = false;
   bool isDeferred = false; // declared without a value
   bool isJumpedTo = false;
+  bool isUsed = false;
+  bool isMutated = false;
+  bool isShorthand = false; // its name is also that of a field, in a struct pattern
+  Span mutKeyword;
   /// The value of an immutable integer that is a constant expression, which shapes may then use.
   Term constant = nullptr;
 };
@@ -116,6 +120,7 @@ struct Body {
   Node *root = nullptr;
   unsigned localCount = 0;
   bool hasErrors = false;
+  ArrayRef<Local *> locals;
 };
 
 } // namespace tilec::sema

@@ -9,10 +9,12 @@ namespace tilec::sema {
 Checker::Checker(Program &program, Function &function)
     : program(program), terms(program.terms), function(function),
       inference(program, &function.generics), lowerer(program, function.module, &function.generics),
-      isUnsafe(function.isUnsafe) {
+      isUnsafe(function.isUnsafe), scopeEnd(function.item->span.end) {
   lowerer.inference = &inference;
-  lowerer.localConstant = [this](StringRef name) -> std::optional<Term> {
-    Local *local = visible.lookup(name);
+  lowerer.localConstant = [this](ast::Name name) -> std::optional<Term> {
+    Local *local = visible.lookup(name.text);
+    if (local)
+      mention(local, name.span);
     return local ? std::optional(local->constant) : std::nullopt;
   };
 }
@@ -47,8 +49,9 @@ const Body *Checker::run() {
   };
   if (!isBroken())
     reportUninferred();
-  Body *body = program.arena.make<Body>(
-      {program.arena.copy(parameters), root, unsigned(locals.size()), isBroken()});
+  Body *body =
+      program.arena.make<Body>({program.arena.copy(parameters), root, unsigned(locals.size()),
+                                isBroken(), program.arena.copy(locals)});
   if (!body->hasErrors)
     for (const auto &[span, rows] : coverage)
       if (std::optional<std::string> missing = findUncovered(program, rows))
@@ -59,7 +62,33 @@ const Body *Checker::run() {
   return body;
 }
 
+void Checker::finishIndex() {
+  // Inference variables mean nothing outside this body.
+  std::function<Term(Term)> close = [&](Term term) {
+    return term->is(K::Variable) ? terms.error()
+           : term->hasVariables  ? terms.map(term, close)
+                                 : term;
+  };
+  auto publish = [&](auto &from, auto &into) {
+    for (auto entry : from) {
+      entry.type = close(inference.resolve(entry.type));
+      into.push_back(entry);
+    }
+  };
+  publish(noted.mentions, program.index->mentions);
+  publish(noted.variables, program.index->variables);
+  publish(noted.receivers, program.index->receivers);
+}
+
+void Checker::mention(Local *local, Span span) {
+  local->isUsed = true;
+  if (program.index && !local->name.empty())
+    noted.mentions.push_back({Index::Kind::Variable, span, local->span, local->type});
+}
+
 void Checker::finish() {
+  if (program.index)
+    finishIndex();
   for (Local *local : locals)
     local->type = inference.resolve(local->type);
   for (Pattern *each : patterns)
@@ -101,6 +130,7 @@ void Checker::reportUninferred() {
 }
 
 Checker::Scope::~Scope() {
+  checker.scopeEnd = outerEnd;
   for (; checker.shadowed.size() > size; checker.shadowed.pop_back())
     checker.visible[checker.shadowed.back().first] = checker.shadowed.back().second;
 }
@@ -108,8 +138,13 @@ Checker::Scope::~Scope() {
 Local *Checker::declare(ast::Name name, Term type) {
   Local *local = locals.emplace_back(
       program.arena.make<Local>({name.text, name.span, type, unsigned(locals.size())}));
-  if (!name.text.empty())
-    shadowed.emplace_back(name.text, std::exchange(visible[name.text], local));
+  if (name.text.empty())
+    return local;
+  shadowed.emplace_back(name.text, std::exchange(visible[name.text], local));
+  if (program.index) {
+    noted.mentions.push_back({Index::Kind::Variable, name.span, name.span, type});
+    noted.variables.push_back({name, type, scopeEnd});
+  }
   return local;
 }
 
@@ -119,6 +154,7 @@ Node *Checker::make(N kind, Span span, Term type, ArrayRef<Node *> operands) {
 }
 
 Node *Checker::use(Local *local, Span span) {
+  mention(local, span);
   Node *node = make(N::Local, span, local->type);
   node->local = local;
   return node;
@@ -168,18 +204,37 @@ Node *Checker::borrow(Node *place, bool isMutable, Span span) {
 void Checker::requireMutable(const Node *place, StringRef action) {
   std::string text = ("`" + program.sources.text(place->span) + "`").str();
   const Node *root = place->placeRoot();
-  if (root->is(N::Local) && !root->local->isMutable && !root->local->name.empty() &&
-      !root->type->hasError && !(root->local->isDeferred && root == place && action == "assign to"))
-    report(Diag::NotMutable, place->span, action, text + ", which is not declared `mut`")
-        .label(root->local->span, "declared here")
-        .fix(root->local->span.start(), "mut ", "declare it as `mut " + root->local->name + "`");
+  if (root->is(N::Local)) {
+    Local &local = *root->local;
+    bool isFirstValue = local.isDeferred && root == place && action == "assign to";
+    // One `mut` mends every later use too.
+    bool isFirst = !local.isMutated;
+    local.isMutated |= local.isMutable || !isFirstValue;
+    if (!local.isMutable && isFirst && !isFirstValue && !local.name.empty() &&
+        !root->type->hasError)
+      report(Diag::NotMutable, place->span, action, text + ", which is not declared `mut`")
+          .label(local.span, "declared here")
+          .fix(local.span.start(), "mut ", "declare it as `mut " + local.name + "`");
+  }
   for (; root->is(N::Deref); root = root->operands[0]->placeRoot()) {
     const Node *reference = root->operands[0];
     if (known(reference)->isMutableReference())
       continue;
-    report(Diag::NotMutable, place->span, action, text + " through a shared reference")
-        .label(reference->is(N::Local) ? reference->local->span : Span(),
-               "this is a `&`, not a `&mut`");
+    Local *holder = reference->is(N::Local) ? reference->local : nullptr;
+    if (holder && std::exchange(holder->isMutated, true))
+      return;
+    Diagnostic &shared =
+        report(Diag::NotMutable, place->span, action, text + " through a shared reference");
+    for (const Function::Parameter &parameter : function.parameters) {
+      const ast::Type &type = *parameter.syntax->type;
+      if (holder && parameter.syntax->pattern->name.span == holder->span &&
+          type.kind == ast::Type::Kind::Reference) {
+        shared.label(type.span, "this is a `&`, not a `&mut`")
+            .fix(type.elements[0]->span.start(), "mut ", "take it as `&mut`");
+        return;
+      }
+    }
+    shared.label(holder ? holder->span : Span(), "this is a `&`, not a `&mut`");
     return;
   }
 }
@@ -210,7 +265,7 @@ Node *Checker::tryCoerce(Node *node, Term type) {
   return nullptr;
 }
 
-Node *Checker::coerce(Node *node, Term type, const llvm::Twine &label) {
+Node *Checker::coerce(Node *node, Term type, const llvm::Twine &label, Span reason) {
   if (Node *coerced = tryCoerce(node, type))
     return coerced;
   Term from = inference.resolve(node->type);
@@ -231,14 +286,16 @@ Node *Checker::coerce(Node *node, Term type, const llvm::Twine &label) {
                                : report(Diag::TypeMismatch, span, describe(to), describe(from));
     if (!label.isTriviallyEmpty())
       mismatch.label(span, label);
-    if (from->is(K::Scalar) && to->is(K::Scalar) && !to->isScalar(Scalar::Bool) &&
-        !culprit->is(N::Binary) && !culprit->is(N::Block))
-      mismatch.fix(span.after(), " as " + str(to), "convert it with `as " + str(to) + "`");
-    else if (program.isTile(from) && program.isTile(to) && !onlyShapesDiffer)
-      mismatch.help("convert its elements with `.cast::<" + str(to->args[0]) + ">()`");
-    else if (to->is(K::Reference) &&
-             inference.probe([&] { return inference.unify(from, to->args[0]); }))
-      mismatch.fix(span.start(), to->value ? "&mut " : "&", "borrow it");
+    mismatch.label(reason, "expected because of this");
+    const Node *source = culprit;
+    while (source->is(N::Borrow) || source->is(N::Deref))
+      source = source->operands[0];
+    if (source->is(N::Local) && !source->local->name.empty())
+      mismatch.label(source->local->span, "`" + source->local->name + "` is declared here");
+    if (to->isUnit() && culprit != node && !culprit->is(N::Block))
+      mismatch.fix(span.after(), ";", "add `;` to drop the value");
+    else if (!culprit->is(N::Block))
+      offerConversion(mismatch, *culprit, to);
   }
   inference.unify(to, terms.error());
   return error(node->span);

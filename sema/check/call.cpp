@@ -27,6 +27,8 @@ bool Checker::checkCount(StringRef name, size_t wanted, ArrayRef<ast::Expr *> gi
                   .str() +
               "`";
     wrong.note("it takes " + list);
+    if (wanted > given.size())
+      offerMarkers(wrong, *called, wanted - given.size(), given);
   }
   return false;
 }
@@ -89,9 +91,13 @@ Node *Checker::callFunction(Callee target, ArrayRef<Node *> given, ArrayRef<ast:
         inference.unify(target.generics[parameter.constant->index], operands[i]->term);
         continue;
       }
+      size_t errorsBefore = program.diagnostics.count();
       operands[i] = coerce(syntax ? check(*syntax, type) : given[i], type,
                            "for `" + program.sources.text(parameter.syntax->pattern->span) +
                                "` of `" + called.name + "`");
+      // The wrong argument may be the one that settled the generics, so the rest are let off.
+      if (program.diagnostics.count() > errorsBefore && parameter.type->hasParameters)
+        llvm::fill(target.generics, terms.error());
     }
   };
   // Closures go last: their parameters' types come from the bounds, given the other arguments.
@@ -99,10 +105,17 @@ Node *Checker::callFunction(Callee target, ArrayRef<Node *> given, ArrayRef<ast:
   Term result = terms.substitute(called.result, target.generics);
   if (hint && result->hasVariables)
     inference.unify(result, hint, span);
+  checkMarkers(called, operands, target.generics);
   inference.requirePredicatesOf(&called, target.generics, nameSpan);
   inference.solve();
   checkArguments(true);
 
+  if (program.index && program.sources.text(nameSpan) == called.name)
+    noted.mentions.push_back({Index::Kind::Item, nameSpan, called.span, result, &called});
+  // With a wrong argument, whatever was inferred from the others is in doubt too.
+  if (llvm::any_of(operands, [](Node *operand) { return operand->is(N::Error); }) &&
+      called.result->hasParameters)
+    result = terms.error();
   Node *node = make(isLaunch ? N::Launch : N::Call, span, result, operands);
   node->function = &called;
   node->generics = program.arena.copy(target.generics);
@@ -186,6 +199,8 @@ Node *Checker::methodCall(Node *receiver, const ast::PathSegment &method, ArrayR
                           ArrayRef<ast::Expr *> arguments, Span span, Term hint) {
   Node *place = derefAll(receiver);
   Term type = structure(place);
+  if (program.index)
+    noted.receivers.push_back({receiver->span.end, type});
   if (type->hasError || method.name.text.empty())
     return abandon(arguments, span);
 
@@ -199,8 +214,9 @@ Node *Checker::methodCall(Node *receiver, const ast::PathSegment &method, ArrayR
       break;
   }
   if (!member.function || !member.function->hasSelf) {
-    reportMissingMember(type, method.name, "method");
-    return abandon(arguments, span);
+    Diagnostic &unknown = reportMissingMember(type, method.name, "method");
+    return offerCast(unknown, method.name, arguments, span) ? error(span)
+                                                            : abandon(arguments, span);
   }
   if (!(target.function = chosen(member, method.name)))
     return abandon(arguments, span);
@@ -214,7 +230,7 @@ Node *Checker::methodCall(Node *receiver, const ast::PathSegment &method, ArrayR
 }
 
 Node *Checker::closure(const ast::ClosureExpr &syntax, Term hint) {
-  Scope scope(*this);
+  Scope scope(*this, syntax.span);
   unsigned firstLocal = locals.size();
   llvm::SaveAndRestore outerLoops(breakables, {});
   llvm::SaveAndRestore outerDivergence(diverges);

@@ -39,12 +39,15 @@ private:
   /// Forgets the variables declared during its life.
   class Scope {
   public:
-    explicit Scope(Checker &checker) : checker(checker), size(checker.shadowed.size()) {}
+    Scope(Checker &checker, Span extent)
+        : checker(checker), size(checker.shadowed.size()),
+          outerEnd(std::exchange(checker.scopeEnd, extent.end)) {}
     ~Scope();
 
   private:
     Checker &checker;
     size_t size;
+    uint32_t outerEnd;
   };
 
   // body.cpp
@@ -61,20 +64,38 @@ private:
   /// The same, but it is an error if nothing is known.
   Term structure(const Node *node);
   Node *checkAs(const ast::Expr &syntax, Term type) { return coerce(check(syntax, type), type); }
-  Node *coerce(Node *node, Term type, const llvm::Twine &label = "");
+  /// `reason` is the annotation that asks for `type`.
+  Node *coerce(Node *node, Term type, const llvm::Twine &label = "", Span reason = {});
   Node *tryCoerce(Node *node, Term type);
   Node *deref(Node *node);
   Node *derefAll(Node *node);
   Node *borrow(Node *place, bool isMutable, Span span);
   void requireMutable(const Node *place, StringRef action);
   void requireRule(Rule rule, Term argument, Span span);
+  void mention(Local *local, Span span);
   void finish();
+  void finishIndex();
   void reportUninferred();
   template <class... Arguments>
   Diagnostic &report(Diag kind, Span span, const Arguments &...arguments) {
     return program.diagnostics.report(kind, span, arguments...);
   }
   std::string describe(Term type) { return inference.describe(type); }
+
+  // fixes.cpp
+  /// Offers to turn `value` into a `type`, if one conversion would.
+  void offerConversion(Diagnostic &mismatch, const Node &value, Term type);
+  void offerElementConversion(Diagnostic &mismatch, const Node &left, const Node &right);
+  void offerUnitSides(Diagnostic &mismatch, const Node &left, const Node &right);
+  void offerMarkers(Diagnostic &wrongCount, const Function &called, size_t missing,
+                    ArrayRef<ast::Expr *> given);
+  /// Reports each marker that its parameter does not take, and makes its generic an error.
+  void checkMarkers(const Function &called, ArrayRef<Node *> operands, TermList &generics);
+  /// For Python's `.to(type)` and `.astype(type)`. False for any other method.
+  bool offerCast(Diagnostic &unknown, ast::Name name, ArrayRef<ast::Expr *> arguments, Span call);
+  void append(Diagnostic &mismatch, const Node &value, const std::string &suffix, StringRef verb);
+  /// Reports `tl.name(...)` and `ct.name(...)`, as Python has them.
+  bool rejectPythonCall(const ast::MethodCallExpr &syntax);
 
   // expr.cpp
   Node *check(const ast::Expr &syntax, Term hint = nullptr);
@@ -96,7 +117,7 @@ private:
   std::optional<Callee> associated(Term owner, const ast::PathSegment &segment, const Trait *only);
   std::optional<Callee> constructor(const ast::Path &syntax);
   Function *chosen(Inference::Member member, ast::Name name);
-  void reportMissingMember(Term type, ast::Name name, StringRef kind);
+  Diagnostic &reportMissingMember(Term type, ast::Name name, StringRef kind);
 
   // operator.cpp
   Node *unary(const ast::UnaryExpr &syntax, Term hint);
@@ -177,6 +198,9 @@ private:
   Local *returnTarget = nullptr;
   bool isUnsafe;
   bool diverges = false;
+  uint32_t scopeEnd;
+  /// For the program's index, once the types are known.
+  Index noted;
 
   std::vector<Node *> nodes;
   std::vector<Local *> locals;

@@ -34,7 +34,7 @@ Node *Checker::returning(const ast::Expr &body, Term type) {
 }
 
 Node *Checker::block(const ast::BlockExpr &syntax, Term hint) {
-  Scope scope(*this);
+  Scope scope(*this, syntax.span);
   llvm::SaveAndRestore outerSafety(isUnsafe, isUnsafe || syntax.isUnsafe);
   llvm::SaveAndRestore outerModule(lowerer.module);
   SmallVector<ast::Item *> items;
@@ -76,6 +76,8 @@ Node *Checker::block(const ast::BlockExpr &syntax, Term hint) {
 }
 
 Node *Checker::statement(const ast::Statement &syntax) {
+  if (syntax.fragment && program.index)
+    check(*syntax.fragment);
   if (syntax.pattern)
     return let(syntax);
   return syntax.hasSemicolon ? check(*syntax.value) : checkAs(*syntax.value, terms.unit());
@@ -89,14 +91,19 @@ Node *Checker::bind(Pattern *target, Node *value) {
 }
 
 Node *Checker::let(const ast::Statement &syntax) {
+  size_t errorsBefore = program.diagnostics.count();
   Term type = syntax.type ? annotation(*syntax.type) : nullptr;
   Node *value = syntax.value ? check(*syntax.value, type) : nullptr;
   if (!type)
     type = value && !value->type->is(K::Never)
                ? value->type
                : inference.fresh(syntax.pattern->span, "this variable's type");
+  // Where the annotation and the value disagree, later uses are held to neither.
+  bool isInDoubt = value && !value->type->is(K::Error) && (syntax.type || value->type->isUnit());
   if (value)
-    value = coerce(value, type);
+    value = coerce(value, type, "", syntax.type ? syntax.type->span : Span());
+  if (isInDoubt && program.diagnostics.count() > errorsBefore)
+    type = terms.error();
   if (syntax.otherwise) {
     llvm::SaveAndRestore outer(diverges);
     Node *otherwise = checkAs(*syntax.otherwise, terms.never());
@@ -112,11 +119,14 @@ Node *Checker::let(const ast::Statement &syntax) {
                        !syntax.pattern->isMutable;
   Term constant = mayBeConstant ? lowerer.constantIfPlain(*syntax.value) : nullptr;
   size_t firstLocal = locals.size();
+  size_t firstNoted = noted.variables.size();
   Pattern *target = irrefutable(*syntax.pattern, type);
   for (Local *local : ArrayRef(locals).drop_front(firstLocal)) {
     local->isDeferred = !value;
-    local->constant = constant;
+    local->constant = type->hasError ? type : constant;
   }
+  for (Index::Variable &variable : llvm::drop_begin(noted.variables, firstNoted))
+    variable.isInferred = !syntax.type;
   return bind(target, value);
 }
 
@@ -150,7 +160,7 @@ Term Checker::join(llvm::MutableArrayRef<Node *> branches, Term hint) {
 }
 
 Node *Checker::ifElse(const ast::IfExpr &syntax, Term hint) {
-  std::optional<Scope> scope(std::in_place, *this);
+  std::optional<Scope> scope(std::in_place, *this, syntax.then->span);
   Node *test = condition(*syntax.condition);
   bool divergedBefore = std::exchange(diverges, false);
   Node *branches[2] = {syntax.otherwise ? check(*syntax.then, hint)
@@ -172,7 +182,7 @@ Node *Checker::match(const ast::MatchExpr &syntax, Term hint) {
   SmallVector<Pattern *, 1> unguarded;
   SmallVector<Node *> guards, bodies;
   for (const ast::MatchExpr::Arm &arm : syntax.arms) {
-    Scope scope(*this);
+    Scope scope(*this, arm.body->span);
     tests.push_back(pattern(*arm.pattern, subject->type));
     if (!arm.guard)
       unguarded.push_back(tests.back());
@@ -193,7 +203,7 @@ Node *Checker::match(const ast::MatchExpr &syntax, Term hint) {
 }
 
 Node *Checker::loop(const ast::LoopExpr &syntax, Term hint) {
-  Scope scope(*this);
+  Scope scope(*this, syntax.span);
   llvm::SaveAndRestore outer(diverges);
   Term type = syntax.condition ? terms.unit()
               : hint           ? hint
@@ -218,7 +228,7 @@ TermList Checker::loopOptions(const ast::ForExpr &syntax, bool isOverArray) {
       options[0] = terms.integer(0);
     else if ((isUnroll || name == "prefetch") && attribute.arguments.size() == 1)
       options[!isUnroll] = lowerer.constant(*attribute.arguments[0], scalar(Scalar::I32));
-    else if (name != "allow")
+    else if (!attribute.lintLevel())
       report(Diag::BadAttribute, attribute.span,
              "a loop takes `#[unroll]`, `#[unroll(n)]` and `#[prefetch(n)]`");
   }
@@ -228,7 +238,7 @@ TermList Checker::loopOptions(const ast::ForExpr &syntax, bool isOverArray) {
 /// The library says how to count through each iterable type: `loop_bounds` gives the counter's
 /// start, end and step, and `loop_item` the item for a value of the counter.
 Node *Checker::forLoop(const ast::ForExpr &syntax) {
-  Scope scope(*this);
+  Scope scope(*this, syntax.span);
   Span span = syntax.iterated->span;
   Node *iterated = check(*syntax.iterated);
   llvm::SaveAndRestore outer(diverges);

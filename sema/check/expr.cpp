@@ -35,6 +35,8 @@ Node *Checker::dispatch(const ast::Expr &syntax, Term hint) {
     return call(cast<ast::CallExpr>(syntax), hint);
   case Kind::MethodCall: {
     const auto &called = cast<ast::MethodCallExpr>(syntax);
+    if (rejectPythonCall(called))
+      return error(syntax.span);
     return methodCall(check(*called.receiver), called.method, {}, called.arguments, syntax.span,
                       hint);
   }
@@ -138,14 +140,21 @@ std::optional<unsigned> Checker::fieldOf(const Variant &variant, ast::Name name,
   if (!found) {
     Diagnostic &unknown =
         report(Diag::UnknownMember, name.span, describe(type), "field", name.text);
-    unknown.suggestName(
-        name.text, llvm::map_to_vector(fields, [](const auto &each) { return each.name.text; }));
     TermList ignored;
-    if (inference.findMember(type, name.text, name.span, ignored).function)
+    Function *method = inference.findMember(type, name.text, name.span, ignored).function;
+    if (!method)
+      unknown.suggestName(
+          name.text, llvm::map_to_vector(fields, [](const auto &each) { return each.name.text; }));
+    else if (program.resolved(method)->parameters.size() == 1)
       unknown.fix(name.span.after(), "()", "it is a method: call it");
+    else
+      unknown.help("it is a method, which takes arguments");
   } else if (!program.isVisible(fields[*found].isPublic, variant.module, lowerer.module)) {
     report(Diag::Private, name.span, "field", name.text);
   }
+  if (found && program.index && program.sources.text(name.span) == name.text)
+    noted.mentions.push_back({Index::Kind::Field, name.span, fields[*found].name.span,
+                              program.fieldsOf(type, variant.index)[*found]});
   return found;
 }
 
@@ -196,7 +205,9 @@ Node *Checker::range(const ast::RangeExpr &syntax) {
 Node *Checker::field(const ast::FieldExpr &syntax) {
   Node *base = derefAll(check(*syntax.base));
   Term type = structure(base);
-  if (type->is(K::Error))
+  if (program.index)
+    noted.receivers.push_back({syntax.base->span.end, type});
+  if (type->is(K::Error) || syntax.field.text.empty())
     return error(syntax.span);
   auto *adt = llvm::dyn_cast_if_present<Adt>(type->decl);
   std::optional<unsigned> place;

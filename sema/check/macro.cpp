@@ -53,6 +53,7 @@ bool Checker::format(ArrayRef<ast::Expr *> arguments, Span span, SmallVector<For
   };
   if (!string || string->literal.kind != ast::Literal::Kind::String)
     return fail("the first argument must be a string literal");
+  size_t searched = 0; // in the literal as it is written
   for (StringRef rest = string->literal.text; !rest.empty();) {
     size_t brace = std::min(rest.find_first_of("{}"), rest.size());
     bool isEscaped = rest.substr(brace).starts_with("{{") || rest.substr(brace).starts_with("}}");
@@ -72,10 +73,16 @@ bool Checker::format(ArrayRef<ast::Expr *> arguments, Span span, SmallVector<For
       return fail("a placeholder is `{}`, `{name}` or `{:.N}`");
     if (variable.empty() && arguments.empty())
       return fail("there are more placeholders than arguments");
-    ast::PathSegment captured{{variable, string->span}};
-    operands.push_back(derefAll(variable.empty()
-                                    ? check(*arguments.consume_front())
-                                    : path({string->span, nullptr, captured}, nullptr)));
+    Span named = string->span;
+    if (size_t at = program.sources.text(named).find(("{" + variable).str(), searched);
+        at != StringRef::npos) {
+      searched = at + 1;
+      named = {uint32_t(named.begin + searched),
+               uint32_t(named.begin + searched + variable.size())};
+    }
+    ast::PathSegment captured{{variable, named}};
+    operands.push_back(derefAll(variable.empty() ? check(*arguments.consume_front())
+                                                 : path({named, nullptr, captured}, nullptr)));
     piece.hasOperand = true;
   }
   return arguments.empty() || fail("there are more arguments than placeholders");

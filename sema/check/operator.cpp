@@ -98,7 +98,12 @@ Term Checker::operatorType(BinaryOp op, Span span, Node *left, Node *right) {
   if (a->hasError || b->hasError)
     return terms.error();
   auto fail = [&](Diagnostic &diagnostic) {
-    diagnostic.label(left->span, describe(a)).label(right->span, describe(b));
+    diagnostic.label(left->span, "`" + describe(a) + "`")
+        .label(right->span, "`" + describe(b) + "`");
+    if (diagnostic.kind == Diag::TypeMismatch)
+      offerElementConversion(diagnostic, *left, *right);
+    else if (diagnostic.kind == Diag::ShapeMismatch)
+      offerUnitSides(diagnostic, *left, *right);
     return terms.error();
   };
   Term flag = scalar(Scalar::Bool);
@@ -118,10 +123,7 @@ Term Checker::operatorType(BinaryOp op, Span span, Node *left, Node *right) {
   if (isShift(op) && inference.domainOf(other) != Domain::Any)
     requireRule(Rule::integer_type, other, right->span);
   else if (!inference.unify(element, other, span))
-    return fail(report(Diag::TypeMismatch, span, describe(element), describe(other))
-                    .help(program.isTile(a) && program.isTile(b)
-                              ? "convert one side with `.cast::<T>()`"
-                              : "convert one side with `as`"));
+    return fail(report(Diag::TypeMismatch, span, describe(element), describe(other)));
   if (!isComparison(op))
     requireRule(ruleFor(op), element, span);
   if (!program.isTile(a) && !program.isTile(b))
@@ -133,7 +135,7 @@ Term Checker::operatorType(BinaryOp op, Span span, Node *left, Node *right) {
     return fail(report(Diag::ShapeMismatch, span,
                        llvm::formatv("shapes differ: `{0}` against `{1}`", str(a->args[1]),
                                      str(b->args[1])))
-                    .help("only a side of 1 stretches; `reshape` adds such sides"));
+                    .note("only a side of 1 stretches"));
   return terms.adt(program.items.tile, {isComparison(op) ? flag : element, shape});
 }
 
@@ -209,7 +211,10 @@ Node *Checker::cast(const ast::CastExpr &syntax) {
     return make(N::Cast, syntax.span, to, operand);
 
   Diagnostic &refused = report(Diag::BadCast, syntax.span, describe(from), describe(to));
-  if (program.isTile(from))
+  if (program.isTile(from) && isElement(to) && !to->hasVariables)
+    refused.fix({operand->span.end, syntax.span.end}, ".cast::<" + str(to) + ">()",
+                "convert a tile's elements with `.cast::<" + str(to) + ">()`");
+  else if (program.isTile(from))
     refused.help("convert a tile's elements with `.cast::<T>()`");
   else if (to->isScalar(Scalar::Bool))
     refused.help("compare it with zero");

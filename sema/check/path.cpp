@@ -1,4 +1,5 @@
 // Names in expressions: variables, constants, functions, constructors and associated items.
+#include "sema/advice.h"
 #include "sema/check/checker.h"
 
 namespace tilec::sema {
@@ -11,6 +12,7 @@ Node *Checker::path(const ast::Path &syntax, Term hint) {
       return use(local, syntax.span);
     if (const Generics::Name *generic = function.generics.find(syntax.last().text);
         generic && generic->constType) {
+      program.mention(syntax.last().span, *generic);
       Node *node = make(N::Constant, syntax.span, generic->constType);
       node->term = generic->term;
       return node;
@@ -103,8 +105,10 @@ std::optional<Checker::Callee> Checker::associated(Term owner, const ast::PathSe
                                                    const Trait *only) {
   if (auto *adt = llvm::dyn_cast_if_present<Adt>(owner->decl); adt && adt->isEnum)
     for (Variant *variant : program.resolved(adt)->variants)
-      if (variant->name == segment.name.text)
+      if (variant->name == segment.name.text) {
+        program.mention(segment.name.span, variant);
         return Callee{nullptr, variant, TermList(owner->args)};
+      }
   Callee result;
   Inference::Member member =
       inference.findMember(owner, segment.name.text, segment.name.span, result.generics, only);
@@ -147,6 +151,9 @@ Function *Checker::chosen(Inference::Member member, ast::Name name) {
   Function *found = member.function;
   if (!found || found->item->isBroken)
     return nullptr;
+  if (program.sources.text(name.span) == name.text)
+    program.mention(name.span, found);
+  found->isUsed = true;
   if (member.rival)
     report(Diag::Ambiguous, name.span, name.text)
         .label(found->span, "it could be this")
@@ -156,23 +163,27 @@ Function *Checker::chosen(Inference::Member member, ast::Name name) {
   return program.resolved(found);
 }
 
-void Checker::reportMissingMember(Term type, ast::Name name, StringRef kind) {
+Diagnostic &Checker::reportMissingMember(Term type, ast::Name name, StringRef kind) {
   SmallVector<StringRef> candidates;
   TermList ignored;
   for (StringRef other : llvm::to_vector(program.members.keys()))
     if (other.edit_distance(name.text) <= 3 && inference.probe([&] {
-          return inference.findMember(type, other, name.span, ignored).function;
+          Function *found = inference.findMember(type, other, name.span, ignored).function;
+          return found && program.isVisible(found->isPublic, found->module, lowerer.module);
         }))
       candidates.push_back(other);
   if (auto *adt = llvm::dyn_cast_if_present<Adt>(type->decl); adt && adt->isEnum)
     for (Variant *variant : adt->variants)
       candidates.push_back(variant->name);
   Diagnostic &unknown = report(Diag::UnknownMember, name.span, describe(type), kind, name.text);
+  if (adviseOnForeignName(unknown, name.text, NameRole::Method))
+    return unknown;
   if (kind == "method" &&
       llvm::isa_and_present<Function>(program.lookup(lowerer.module, name.text, Namespace::Value)))
     unknown.help("there is a function of that name: `" + name.text + "(...)`");
   else
     unknown.suggestName(name.text, candidates);
+  return unknown;
 }
 
 } // namespace tilec::sema

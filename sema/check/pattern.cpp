@@ -49,6 +49,7 @@ Pattern *Checker::pattern(const ast::Pattern &syntax, Term type, std::optional<b
     Pattern *result = bindingPattern(
         declare(syntax.name, byReference ? terms.reference(type, *byReference) : type));
     result->local->isMutable = syntax.isMutable;
+    result->local->mutKeyword = {syntax.span.begin, syntax.name.span.begin};
     if (!syntax.parts.empty())
       result->parts = program.arena.copy(std::array{pattern(*syntax.parts[0], type, byReference)});
     return result;
@@ -130,8 +131,9 @@ bool Checker::subpatterns(const ast::Pattern &syntax, ArrayRef<Term> types,
       syntax.parts, [](const ast::Pattern *part) { return part->kind == Syntax::Rest; });
   size_t written = syntax.parts.size() - rests;
   if (rests > 1 || written > types.size() || (!rests && written < types.size())) {
-    report(Diag::TypeMismatch, syntax.span, describe(into.type),
-           "a pattern of " + counted(written, "element"));
+    report(Diag::WrongArgumentCount, syntax.span, describe(into.type),
+           "a pattern of " + counted(types.size(), "element"),
+           llvm::formatv("{0} {1}", written, written == 1 ? "was" : "were"));
     return false;
   }
   SmallVector<Pattern *> parts;
@@ -190,6 +192,8 @@ Pattern *Checker::variantPattern(const ast::Pattern &syntax, Term type,
     std::optional<unsigned> place = fieldOf(variant, fieldName, found);
     Pattern *checked = pattern(*part, place ? types[*place] : terms.error(), byReference);
     hasRest |= !place;
+    if (checked->local)
+      checked->local->isShorthand = checked->local->span == fieldName.span;
     if (place)
       parts[*place] = checked;
   }
