@@ -30,7 +30,10 @@ def many_kernels(lines: int) -> str:
     while lines > 0:
         number = len(parts)
         text = samples[number % len(samples)].read_text()
-        text = re.sub(r"(#\[instance.*\nfn \w+)", rf"\1_{number}", text)
+        # Instances need names of their own.
+        for name in re.findall(r"^fn (\w+)", text, re.M):
+            text = re.sub(rf"\b{name}\b", f"{name}_{number}", text)
+        text = re.sub(r'name = "(\w+)"', rf'name = "\1_{number}"', text)
         parts.append(f"mod copy_{number} {{\n{text}}}\n")
         lines -= parts[-1].count("\n")
     return "".join(parts)

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <bit>
 #include <numeric>
 
 namespace tilec::sema {
@@ -15,12 +16,15 @@ namespace {
 
 constexpr int64_t maxRepeat = 4096;
 
-void profile(llvm::FoldingSetNodeID &id, K kind, ArrayRef<Term> args, int64_t value, Decl *decl) {
-  id.AddInteger(static_cast<unsigned>(kind));
-  id.AddInteger(value);
-  id.AddPointer(decl);
+unsigned hashOf(K kind, ArrayRef<Term> args, int64_t value, const Decl *decl) {
+  uint64_t hash = static_cast<uint64_t>(kind);
+  auto mix = [&](uint64_t part) { hash = (std::rotl(hash, 23) ^ part) * 0x9E3779B97F4A7C15; };
+  mix(0);
+  mix(value);
+  mix(reinterpret_cast<uintptr_t>(decl));
   for (Term arg : args)
-    id.AddPointer(arg);
+    mix(arg->hash);
+  return hash >> 32;
 }
 
 bool isInt(Term term, int64_t value) { return term->is(K::Int) && term->value == value; }
@@ -31,28 +35,31 @@ bool isAxisOf(Term axis, Term list) {
 
 } // namespace
 
-void TermNode::Profile(llvm::FoldingSetNodeID &id) const { profile(id, kind, args, value, decl); }
+bool Terms::Structure::isEqual(const TermNode &node, Term term) {
+  return term != getEmptyKey() && term != getTombstoneKey() && node.hash == term->hash &&
+         node.kind == term->kind && node.value == term->value && node.decl == term->decl &&
+         node.args == term->args;
+}
 
 Term Terms::intern(K kind, ArrayRef<Term> args, int64_t value, Decl *decl) {
-  llvm::FoldingSetNodeID id;
-  profile(id, kind, args, value, decl);
-  void *place = nullptr;
-  if (TermNode *known = interned.FindNodeOrInsertPos(id, place))
-    return known;
-  TermNode *node = arena.make<TermNode>({{},
-                                         kind,
-                                         value,
-                                         decl,
-                                         arena.copy(args),
-                                         kind == K::Parameter,
-                                         kind == K::Variable,
-                                         kind == K::Error});
+  TermNode wanted{kind,
+                  value,
+                  decl,
+                  args,
+                  hashOf(kind, args, value, decl),
+                  kind == K::Parameter,
+                  kind == K::Variable,
+                  kind == K::Error};
+  if (auto known = interned.find_as(wanted); known != interned.end())
+    return *known;
+  TermNode *node = arena.make(wanted);
+  node->args = arena.copy(args);
   for (Term arg : args) {
     node->hasParameters |= arg->hasParameters;
     node->hasVariables |= arg->hasVariables;
     node->hasError |= arg->hasError;
   }
-  interned.InsertNode(node, place);
+  interned.insert(node);
   return node;
 }
 

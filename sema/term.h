@@ -5,7 +5,7 @@
 #include "frontend/operators.h"
 #include "sema/scalar.h"
 
-#include "llvm/ADT/FoldingSet.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -66,11 +66,12 @@ enum class TermKind : uint8_t {
   Call,      // the `const` item or `const fn` `decl`: generic arguments, then values
 };
 
-struct TermNode : llvm::FoldingSetNode {
+struct TermNode {
   TermKind kind;
   int64_t value;
   Decl *decl;
   ArrayRef<Term> args;
+  unsigned hash;
   bool hasParameters, hasVariables, hasError;
 
   bool is(TermKind other) const { return kind == other; }
@@ -82,8 +83,6 @@ struct TermNode : llvm::FoldingSetNode {
   bool isApplied(ConstOp op) const { return is(TermKind::Apply) && value == static_cast<int>(op); }
   bool isScalar(Scalar which) const { return is(TermKind::Scalar) && scalar() == which; }
   Scalar scalar() const { return static_cast<Scalar>(value); }
-
-  void Profile(llvm::FoldingSetNodeID &id) const;
 };
 
 /// Makes terms, and simplifies each constant as far as its operands allow.
@@ -120,12 +119,20 @@ public:
   TermList substitute(ArrayRef<Term> terms, ArrayRef<Term> arguments);
 
 private:
+  /// Compares terms by their parts. The hash is kept, because most of checking is making terms.
+  struct Structure : llvm::DenseMapInfo<Term> {
+    using DenseMapInfo::isEqual;
+    static unsigned getHashValue(Term term) { return term->hash; }
+    static unsigned getHashValue(const TermNode &node) { return node.hash; }
+    static bool isEqual(const TermNode &node, Term term);
+  };
+
   Term intern(TermKind kind, ArrayRef<Term> args, int64_t value, Decl *decl);
   Term simplify(BinaryOp op, Term a, Term b);
   Term simplify(ConstOp op, ArrayRef<Term> args);
 
   Arena arena;
-  llvm::FoldingSet<TermNode> interned;
+  llvm::DenseSet<Term, Structure> interned;
 };
 
 /// As the user would write it, with `_` for what is not yet inferred.

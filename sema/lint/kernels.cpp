@@ -198,10 +198,11 @@ SmallVector<const Local *> lintOutputs(Program &program, const Function &entry) 
     return unstored;
   llvm::DenseMap<const Local *, int> mayWrite; // its uses, less those that only read
   forEachNode(*entry.body->root, [&](const Node &node) {
-    if (node.is(N::Local))
+    if (node.is(N::Local) && node.type->isMutableReference())
       ++mayWrite[node.local];
     for (const Node *argument : node.is(N::Call) ? node.operands : decltype(node.operands)())
-      if (const Local *local = borrowed(argument); local && onlyReads(*node.function, *argument))
+      if (const Local *local = borrowed(argument);
+          local && local->type->isMutableReference() && onlyReads(*node.function, *argument))
         --mayWrite[local];
   });
   for (const Pattern *parameter : entry.body->parameters) {
