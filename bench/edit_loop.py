@@ -49,20 +49,17 @@ def one_kernel(lines: int) -> str:
 
 def seconds_to_run(command: list[str]) -> float:
     start = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
+    _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ), 0)
     if status:
         raise SystemExit(f"{command} failed")
     return usage.ru_utime + usage.ru_stime if options.cpu else time.perf_counter() - start
 
 
 def time_commands(folder: Path) -> dict[str, float]:
-    # The compiler itself, so that rustup's start is not counted against it.
-    sysroot = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
     (folder / "empty.rs").touch()
-    commands = {
-        "rustc": [f"{sysroot}/bin/rustc", "--emit=metadata", "--crate-type=lib"]
-        + [str(folder / "empty.rs"), "--out-dir", str(folder)]
-    }
+    arguments = ["--emit=metadata", "--crate-type=lib", f"{folder}/empty.rs", f"--out-dir={folder}"]
+    sysroot = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
+    commands = {"rustc": ["rustc", *arguments], "bare rustc": [f"{sysroot}/bin/rustc", *arguments]}
     files = {path.name: path for path in samples}
     for make in (many_kernels, one_kernel):
         for lines in (2000, 20000):
@@ -103,6 +100,7 @@ def main() -> None:
     yardstick = seconds["rustc"]
     print("| | ms | ratio | target | |\n|---|--:|--:|--:|---|")
     print(f"| `rustc --emit=metadata`, an empty crate | {yardstick * 1e3:.1f} | | | |")
+    print(f"| the same, not through rustup | {seconds['bare rustc'] * 1e3:.1f} | | | |")
 
     def row(title: str, name: str, target: float, base: float = yardstick) -> None:
         ratio = seconds[name] / base
