@@ -52,8 +52,11 @@ bool Session::specialise(std::vector<sema::Instance> chosen) {
 
 void Session::check(const std::string &path) {
   load(path);
-  if (!userFiles().empty())
-    specialise();
+  if (userFiles().empty())
+    return;
+  std::vector<sema::Instance> chosen = sema::selectInstances(program, entries, options.instances);
+  llvm::append_range(chosen, sema::selectTests(program, entries));
+  specialise(std::move(chosen));
 }
 
 ExitStatus Session::finish() {

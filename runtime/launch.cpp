@@ -3,11 +3,13 @@
 #include "runtime/failure.h"
 #include "runtime/launcher.h"
 
+#include <algorithm>
 #include <alloca.h>
 #include <atomic>
 #include <cinttypes>
 #include <cstdlib>
 #include <cstring>
+#include <span>
 
 namespace tilec::runtime {
 
@@ -101,13 +103,47 @@ CudaResult launchEarly(CudaFunction function, tilec_stream stream, const int64_t
   return cuda.cuLaunchKernelEx(&config, function, arguments, nullptr);
 }
 
-tilec_status launch(Kernel &kernel, bool isDependent, tilec_stream stream, const int64_t *grid,
-                    void **arguments) {
+/// Some systems let a GPU reach all of the process's memory, and what a graph allocates is mapped
+/// only when the graph runs.
+[[gnu::cold]] bool mayReachUnknownMemory(tilec_stream stream) {
+  constexpr int pageableMemoryAccess = 88;
+  int device = 0, reachesAll = 0, isCapturing = 0;
+  cuda.cuCtxGetDevice(&device);
+  cuda.cuDeviceGetAttribute(&reachesAll, pageableMemoryAccess, device);
+  cuda.cuStreamIsCapturing(stream, &isCapturing);
+  return reachesAll || isCapturing;
+}
+
+tilec_status checkDevice(const Signature &signature, const int64_t *values, tilec_stream stream) {
+  constexpr int addressInCurrentContext = 3;
+  constexpr CudaResult invalidValue = 1;
+  for (const Parameter &parameter : std::span(signature.parameters, signature.parameterCount)) {
+    const int64_t *slots = values + parameter.slot;
+    void *mapped = nullptr;
+    if (parameter.rank != Parameter::pointer &&
+        std::count(slots + 1, slots + 1 + parameter.rank, 0) == 0 &&
+        cuda.cuPointerGetAttribute(static_cast<void *>(&mapped), addressInCurrentContext, *slots) ==
+            invalidValue &&
+        !mayReachUnknownMemory(stream))
+      return fail(
+          TILEC_WRONG_DEVICE,
+          "`%s` is at 0x%" PRIx64
+          ", which the stream's GPU cannot reach; is it in the host's memory, or on another GPU?",
+          parameter.name, *slots);
+  }
+  return TILEC_OK;
+}
+
+tilec_status launch(Kernel &kernel, const Signature &signature, const int64_t *values,
+                    tilec_stream stream, void **arguments) {
+  const int64_t *grid = values + signature.slotCount;
   if (kernel.cubinCount == 0)
     return fail(TILEC_NO_CODE_FOR_GPU, "the kernel was built only for the CPU; pass TILEC_CPU or "
                                        "tilec::cpu as the stream, or add a GPU to --arch");
   StreamContext scope;
   if (tilec_status status = scope.enter(stream))
+    return status;
+  if (tilec_status status = checkDevice(signature, values, stream))
     return status;
   unsigned long long contextId = 0;
   if (tilec_status status =
@@ -117,9 +153,9 @@ tilec_status launch(Kernel &kernel, bool isDependent, tilec_stream stream, const
   if (!function)
     if (tilec_status status = loadOnce(kernel, contextId, function))
       return status;
-  return check(isDependent ? launchEarly(function, stream, grid, arguments)
-                           : cuda.cuLaunchKernel(function, grid[0], grid[1], grid[2], 1, 1, 1, 0,
-                                                 stream, arguments, nullptr),
+  return check(signature.isDependent ? launchEarly(function, stream, grid, arguments)
+                                     : cuda.cuLaunchKernel(function, grid[0], grid[1], grid[2], 1,
+                                                           1, 1, 0, stream, arguments, nullptr),
                "launching the kernel");
 }
 
@@ -155,7 +191,7 @@ tilec_status tilec_rt_launch(const Signature *signature, int64_t *values, Kernel
   auto **arguments = static_cast<void **>(alloca(signature->slotCount * sizeof(void *)));
   for (int64_t slot = 0; slot < signature->slotCount; ++slot)
     arguments[slot] = &values[slot];
-  const tilec_status status = launch(*kernel, signature->isDependent, stream, grid, arguments);
+  const tilec_status status = launch(*kernel, *signature, values, stream, arguments);
   return status == TILEC_OK ? status : locate(status, signature->name, signature->position);
 }
 

@@ -23,7 +23,8 @@ typedef enum tilec_status {
   TILEC_FAILED_PRECONDITION = 8, ///< the arguments break what the kernel's source declares
   TILEC_OUT_OF_BOUNDS = 9,       ///< the kernel would reach outside a tensor
   TILEC_BAD_GRID = 10,
-  TILEC_NO_DRIVER = 32, ///< NVIDIA's driver is absent or too old
+  TILEC_WRONG_DEVICE = 11, ///< the stream's GPU cannot reach a tensor
+  TILEC_NO_DRIVER = 32,    ///< NVIDIA's driver is absent or too old
   TILEC_NO_GPU = 33,
   TILEC_NO_CODE_FOR_GPU = 34,    ///< the library was built for other architectures
   TILEC_NO_DRIVER_COMPILER = 35, ///< the driver lacks its own compiler library

@@ -59,6 +59,17 @@ TEST_CASE("a first launch can be captured in a graph") {
   requireClose(y, softmaxOf({x.host.begin(), x.host.end()}), 1e-5, 0);
 }
 
+TEST_CASE("a tensor in the host's memory is refused, unless the GPU can reach it") {
+  std::vector<float> x(8, 1);
+  Buffer<float> y(std::vector<float>(8, 2));
+  tilec::Status status =
+      saxpy::saxpy<1024>(nullptr, Tensor(y.device, {8}), 3.0F, Tensor(x.data(), {8}));
+  int reachesAllMemory = 0;
+  driver("cuDeviceGetAttribute", &reachesAllMemory, 88, 0);
+  REQUIRE(status.code() == (reachesAllMemory ? TILEC_OK : TILEC_WRONG_DEVICE));
+  requireClose(y, std::vector<double>(8, reachesAllMemory ? 5 : 2), 0, 0);
+}
+
 TEST_CASE("saxpy", "[any-device]") {
   auto [count, stride] =
       GENERATE(table<size_t, size_t>({{1, 1}, {4096, 1}, {5000, 1}, {1000003, 1}, {3001, 3}}));

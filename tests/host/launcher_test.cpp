@@ -258,6 +258,14 @@ TEST_CASE_METHOD(Driver, "a thread with no context uses its stream's, or the pri
   CHECK(mock::contextStack().size() == 1);
 }
 
+TEST_CASE_METHOD(Driver, "a tensor that the GPU cannot reach is refused, outside a capture") {
+  state.unreachable = at(high);
+  refused(copyOn(nullptr), TILEC_WRONG_DEVICE,
+          "is at 0x400000000000, which the stream's GPU cannot reach");
+  state.isCapturing = true;
+  launched(copyOn(nullptr));
+}
+
 TEST_CASE_METHOD(Driver, "the first launch can be captured in a graph") {
   state.isCapturing = true;
   launched(copyOn(nullptr));

@@ -169,6 +169,15 @@ int cuEventDestroy_v2(const size_t *event) {
   return Success;
 }
 
+int cuPointerGetAttribute(const void **mapped, int attribute, const void *address) {
+  return attribute != 3 || address == mock::state().unreachable ? InvalidValue
+                                                                : give(mapped, address);
+}
+
+int cuStreamIsCapturing(CUstream_st *, int *status) {
+  return give<int>(status, mock::state().isCapturing);
+}
+
 int cuStreamGetCtx(CUstream_st *stream, CUctx_st **context) {
   return contextOf(stream) ? give(context, contextOf(stream)) : InvalidContext;
 }

@@ -33,6 +33,7 @@ struct State {
   int loads = 0;
   int loadError = 0;
   int launchError = 0;
+  const void *unreachable = nullptr; // an address that no GPU can reach
   bool isCapturing = false; // loading then fails, unless the thread's capture mode is relaxed
 };
 
