@@ -30,6 +30,7 @@ public:
       : file(file), text(file.text), diagnostics(diagnostics), at(file.contentStart()) {}
 
   TokenList run() {
+    list.tokens.reserve(text.size() / 3);
     if (!isValidUtf8())
       at = text.size();
     if (rest().starts_with("#!") && !rest().starts_with("#!["))
@@ -80,14 +81,19 @@ private:
   }
 
   void skipName() {
-    while (isNameCharacter())
-      at += llvm::getNumBytesForUTF8(peek());
+    for (;; at += llvm::getNumBytesForUTF8(peek())) {
+      at += rest().take_while([](char c) { return llvm::isAlnum(c) || c == '_'; }).size();
+      if (llvm::isASCII(peek()) || !isNameCharacter())
+        return;
+    }
   }
 
   void skipTrivia() {
     while (at < text.size()) {
       start = at;
-      if (llvm::isSpace(peek())) {
+      if (peek() == ' ') {
+        ++at;
+      } else if (llvm::isSpace(peek())) {
         sawNewline |= peek() == '\n' || peek() == '\r';
         ++at;
       } else if (rest().starts_with("//")) {
@@ -126,7 +132,7 @@ private:
       return string();
     if (peek() == '\'')
       return characterOrLabel();
-    if (isNameCharacter())
+    if (llvm::isAlpha(peek()) || peek() == '_' || (!llvm::isASCII(peek()) && isNameCharacter()))
       return word();
 #define PUNCTUATION(name, spelling)                                                                \
   if (rest().starts_with(spelling)) {                                                              \

@@ -8,6 +8,8 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
+#include <filesystem>
+
 namespace tilec::lsp {
 
 namespace {
@@ -19,8 +21,7 @@ std::string libraryFolder() {
   if (folder.empty() && llvm::sys::path::cache_directory(folder))
     llvm::sys::path::append(folder, "tilec");
   llvm::sys::path::append(folder, "library");
-  llvm::sys::fs::make_absolute(folder);
-  return std::string(folder) + "/";
+  return std::filesystem::absolute(folder.c_str()).string() + "/";
 }
 
 /// A library file's is named by its contents, so that two releases never share one.
@@ -68,9 +69,11 @@ uint32_t offsetOf(const SourceFile &file, protocol::Position position) {
   if (unsigned(position.line) >= file.lineCount())
     return file.whole().end;
   Span line = file.lineSpan(position.line + 1);
-  for (int column = 0; line.begin < line.end; ++line.begin)
-    if ((column += utf16Length(file.slice(line).front())) > position.character)
+  for (int column = 0; line.begin < line.end; ++line.begin) {
+    column += utf16Length(file.slice(line).front());
+    if (column > position.character)
       break;
+  }
   return line.begin;
 }
 
