@@ -80,7 +80,8 @@ void Parser::structPattern(ast::Pattern &result) {
   SmallVector<ast::Name> fields;
   SmallVector<ast::Pattern *> parts;
   separated(T::RBrace, [&] {
-    if ((result.hasRest = eat(T::DotDot)))
+    result.hasRest = eat(T::DotDot);
+    if (result.hasRest)
       return;
     bool isShorthand = peek(1).kind != T::Colon;
     if (!isShorthand) {

@@ -184,11 +184,13 @@ void Parser::skipItem(size_t start) {
   position = start;
   size_t indentation = file.indentation(peek().span.begin).size();
   Span header = file.lineSpan(file.position(tokens[error].span.begin).line);
+  auto atNextItem = [&] {
+    return position >= error && peek().startsLine && (atItem() || at(T::Pound)) &&
+           file.indentation(peek().span.begin).size() <= indentation;
+  };
   do
     skipToken();
-  while (!failed && !at(T::End) && !at(T::RBrace) &&
-         !(position >= error && peek().startsLine && (atItem() || at(T::Pound)) &&
-           file.indentation(peek().span.begin).size() <= indentation));
+  while (!failed && !at(T::End) && !at(T::RBrace) && !atNextItem());
   diagnostics.markUnparsed({header.begin, std::min(header.end, previous.end)});
 }
 

@@ -218,7 +218,8 @@ Node *Checker::methodCall(Node *receiver, const ast::PathSegment &method, ArrayR
     return offerCast(unknown, method.name, arguments, span) ? error(span)
                                                             : abandon(arguments, span);
   }
-  if (!(target.function = chosen(member, method.name)))
+  target.function = chosen(member, method.name);
+  if (!target.function)
     return abandon(arguments, span);
   lowerer.arguments(target.function, &method, method.name.span, target.generics);
 

@@ -183,10 +183,12 @@ Node *Checker::structLiteral(const ast::StructExpr &syntax, Term hint) {
   }
   if (syntax.base)
     operands.push_back(checkAs(*syntax.base, type));
-  for (unsigned place = 0; place < types.size() && !isWrong && !syntax.base; ++place)
-    if ((isWrong = !llvm::is_contained(places, place)))
+  for (unsigned place = 0; place < types.size() && !isWrong && !syntax.base; ++place) {
+    isWrong = !llvm::is_contained(places, place);
+    if (isWrong)
       report(Diag::MissingField, syntax.path.span, variant.name,
              variant.syntax->fields[place].name.text);
+  }
   Node *node = make(N::Aggregate, syntax.span, type, operands);
   node->index = variant.index;
   node->fields = program.arena.copy(places);

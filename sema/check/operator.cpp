@@ -130,8 +130,9 @@ Term Checker::operatorType(BinaryOp op, Span span, Node *left, Node *right) {
     return element;
 
   Term shape = program.isTile(a) ? a->args[1] : b->args[1];
-  if (program.isTile(a) && program.isTile(b) &&
-      !(shape = broadcastShape(a->args[1], b->args[1], span)))
+  if (program.isTile(a) && program.isTile(b))
+    shape = broadcastShape(a->args[1], b->args[1], span);
+  if (!shape)
     return fail(report(Diag::ShapeMismatch, span,
                        llvm::formatv("shapes differ: `{0}` against `{1}`", str(a->args[1]),
                                      str(b->args[1])))

@@ -114,7 +114,8 @@ std::optional<Checker::Callee> Checker::associated(Term owner, const ast::PathSe
       inference.findMember(owner, segment.name.text, segment.name.span, result.generics, only);
   if (!member.function)
     reportMissingMember(owner, segment.name, "associated item");
-  if (!(result.function = chosen(member, segment.name)))
+  result.function = chosen(member, segment.name);
+  if (!result.function)
     return std::nullopt;
   lowerer.arguments(result.function, &segment, segment.name.span, result.generics);
   return result;
@@ -136,7 +137,8 @@ std::optional<Checker::Callee> Checker::constructor(const ast::Path &syntax) {
     result = Callee{nullptr, llvm::cast<Variant>(found.decl)};
     lowerer.arguments(found.decl->owner, found.segment, syntax.span, result->generics);
   } else if (adt && found.rest.size() == 1) {
-    if (!(result = associated(owner, found.rest[0], nullptr)))
+    result = associated(owner, found.rest[0], nullptr);
+    if (!result)
       return std::nullopt;
   }
   if (result && result->variant)
