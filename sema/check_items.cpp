@@ -19,7 +19,7 @@ void checkAttributes(Program &program, const Decl &decl) {
   if (llvm::isa<Adt>(decl))
     known.append({"derive", "repr"});
   if (llvm::isa<ast::FunctionItem>(decl.item) && !decl.owner)
-    known.append({"entry", "host", "test", "foreign", "instance"});
+    known.append({"entry", "host", "test", "foreign", "instance", "fast_math"});
   if (llvm::isa<ast::StaticItem>(decl.item))
     known.push_back("global");
   for (const ast::Attribute &attribute : decl.item->attributes) {
@@ -35,6 +35,10 @@ void checkAttributes(Program &program, const Decl &decl) {
       instance && !decl.attribute("entry") && !decl.attribute("host"))
     program.diagnostics.report(Diag::BadAttribute, instance->span,
                                "only an `#[entry]` or a `#[host]` function has instances");
+  if (const ast::Attribute *fastMath = decl.attribute("fast_math");
+      fastMath && (!decl.attribute("entry") || !fastMath->arguments.empty()))
+    program.diagnostics.report(Diag::BadAttribute, fastMath->span,
+                               "`#[fast_math]` goes on an `#[entry]`, and takes no options");
 }
 
 bool contains(Program &program, Term type, const Adt *adt,

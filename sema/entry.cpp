@@ -159,16 +159,20 @@ private:
     constexpr StringRef architectures[] = {"default", "sm_80",  "sm_86",  "sm_87",  "sm_88",
                                            "sm_89",   "sm_90",  "sm_100", "sm_103", "sm_107",
                                            "sm_110",  "sm_120", "sm_121"};
-    constexpr StringRef keys[] = {"occupancy", "num_cta_in_cga", "num_worker_warps_per_cta",
-                                  "max_divisibility", "min_ctas_per_sm"};
+    constexpr StringRef keys[] = {"occupancy",        "num_cta_in_cga",  "num_worker_warps_per_cta",
+                                  "max_divisibility", "min_ctas_per_sm", "allow_tma",
+                                  "latency"};
     for (const Option &group : options(elementsOf(&syntax), architectures, "an architecture"))
       if (hasValue(group))
         for (const Option &hint :
              options(elementsOf(group.value), keys, "a hint for a whole kernel"))
           if (hasValue(hint))
-            entry.hints.push_back({group.key.text, hint.key.text,
-                                   lowerer.constant(*hint.value, program.terms.scalar(Scalar::I32)),
-                                   hint.value->span});
+            entry.hints.push_back(
+                {group.key.text, hint.key.text,
+                 lowerer.constant(*hint.value,
+                                  program.terms.scalar(hint.key.text == "allow_tma" ? Scalar::Bool
+                                                                                    : Scalar::I32)),
+                 hint.value->span});
   }
 
   std::vector<LaunchTerm> launchTerms(const ast::Expr &syntax) {

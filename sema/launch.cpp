@@ -137,12 +137,17 @@ private:
   }
 
   void checkHint(const Hint &hint) {
+    if (hint.key == "allow_tma")
+      return;
     int64_t value = hint.value->value;
     int64_t highest = hint.key == "num_cta_in_cga" || hint.key == "max_divisibility" ? 16 : 32;
     if (hint.key == "num_cta_in_cga" && hint.architecture.starts_with("sm_8"))
       highest = 1;
+    if (hint.key == "latency")
+      highest = 10;
     int64_t lowest = hint.key == "min_ctas_per_sm" ? 0 : 1;
-    bool mustBePower = hint.key != "occupancy" && hint.key != "min_ctas_per_sm";
+    bool mustBePower =
+        hint.key != "occupancy" && hint.key != "min_ctas_per_sm" && hint.key != "latency";
     if (!hint.value->is(K::Int) || value < lowest || value > highest ||
         (mustBePower && !llvm::isPowerOf2_64(value)))
       refuse(hint.span, llvm::formatv("`{0}` is {1} from {2} to {3} here, not {4}", hint.key,

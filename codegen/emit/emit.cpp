@@ -121,9 +121,10 @@ void Emitter::define(ArrayRef<ValueRef> trees, mlir::ValueRange leaves) {
 
 ct::OptimizationHintsAttr Emitter::entryHints() {
   llvm::MapVector<StringRef, mlir::NamedAttrList> groups;
-  // Variants test the divisibility that they assume, so it needs no cap.
+  // Variants test the divisibility that they assume, so it needs no cap. The scheduler gives
+  // the other two to the accesses.
   for (const sema::Hint &hint : instance.entry.hints)
-    if (hint.key != "max_divisibility")
+    if (hint.key != "max_divisibility" && hint.key != "allow_tma" && hint.key != "latency")
       groups[hint.architecture].set(hint.key, builder.getI32IntegerAttr(hint.value->value));
   mlir::NamedAttrList all;
   for (auto &[architecture, hints] : groups)
