@@ -1,8 +1,9 @@
 add_subdirectory(toolchain)
 
 tilec_component(tilec_driver
-  SOURCES build.cpp check.cpp compilation.cpp explain.cpp session.cpp tile_libraries.cpp
-  USES tilec_bytecode tilec_cpu tilec_emit tilec_host tilec_passes tilec_toolchain)
+  SOURCES assembly.cpp build.cpp check.cpp compilation.cpp cubin.cpp explain.cpp remarks.cpp
+          session.cpp tile_libraries.cpp
+  USES tilec_bytecode tilec_cpu tilec_emit tilec_host tilec_passes tilec_schedule tilec_toolchain)
 tilec_embed(tilec_driver explanations "${PROJECT_SOURCE_DIR}/docs/errors.md")
 
 add_subdirectory(lsp)

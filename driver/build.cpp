@@ -1,13 +1,12 @@
 #include "driver/build.h"
 
 #include "codegen/host/library.h"
-#include "driver/compilation.h"
-#include "driver/tile_libraries.h"
+#include "driver/remarks.h"
 #include "driver/toolchain/architectures.h"
-#include "driver/toolchain/assembler.h"
 #include "driver/toolchain/linker.h"
 #include "driver/toolchain/outputs.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -39,8 +38,14 @@ public:
         compilation->checkArchitecture(architecture);
     if (session.hasErrors())
       return Error::success();
+    if (!options.symbol.empty() && compilation->ownerOf(options.symbol) == session.instances.size())
+      return llvm::createStringError("no variant is named `" + options.symbol + "`; there are " +
+                                     llvm::join(symbols(), ", "));
     if (Error error = produce(); error || session.hasErrors())
       return error;
+    if (options.remarks)
+      if (Error error = printRemarks(session, *compilation, assembler(), choices))
+        return error;
 
     if (!options.depfile.empty()) {
       Expected<std::string> rule = toolchain::formatDepfile(outputs.front().path, session.inputs());
@@ -83,11 +88,13 @@ private:
   Error produce() {
     switch (options.kind) {
     case EmitKind::Mlir:
-      outputs.push_back({outputPath("", ".mlir"), compilation->text()});
+      outputs.push_back(
+          {outputPath("", ".mlir"), compilation->text(firstSchedule(options.symbol))});
       return Error::success();
     case EmitKind::Bytecode:
       outputs.push_back(
-          {outputPath("", ".tilebc"), compilation->bytecode(hasDebugInfo()).value_or("")});
+          {outputPath("", ".tilebc"),
+           compilation->bytecode(hasDebugInfo(), firstSchedule(options.symbol)).value_or("")});
       return Error::success();
     case EmitKind::Cubin:
     case EmitKind::Sass:
@@ -101,40 +108,51 @@ private:
 
   bool hasDebugInfo() const { return options.lineInfo || options.debug; }
 
-  /// A cubin for each of `symbols` and each architecture, in that order. An empty symbol stands
-  /// for the whole module; `owners` are the instances to blame.
-  Expected<std::vector<std::string>> assemble(ArrayRef<std::string> symbols,
-                                              ArrayRef<const sema::Instance *> owners) {
-    using toolchain::DebugInfo;
-    DebugInfo debugInfo = options.debug      ? DebugInfo::Full
-                          : options.lineInfo ? DebugInfo::Lines
-                                             : DebugInfo::None;
-    std::deque<std::string> modules;
-    std::vector<toolchain::AssemblyJob> jobs;
-    for (const std::string &symbol : symbols) {
-      modules.push_back(compilation->bytecode(hasDebugInfo(), symbol).value_or(""));
-      for (const std::string &architecture : options.architectures)
-        jobs.push_back({modules.back(), architecture, debugInfo});
-    }
-    if (session.hasErrors())
-      return std::vector<std::string>();
-    return llvm::handleExpected(
-        assembleAndLink(session, *compilation, tileiras, symbols, jobs, {options.jobs}),
-        [] { return std::vector<std::string>(); },
-        [&](const toolchain::AssemblyError &failure) {
-          const sema::Instance *owner = owners[failure.job / options.architectures.size()];
-          session.diagnostics
-              .report(Diag::AssemblerFailed, owner ? owner->entry.function->span : Span(),
-                      owner ? owner->spelling : options.file, jobs[failure.job].architecture)
-              .note(failure.message());
-        });
+  /// The slowest to assemble come first.
+  std::vector<std::string> symbols() const {
+    std::vector<std::string> all;
+    for (const abi::Instance &interface : compilation->interfaces)
+      for (const abi::Variant &variant : llvm::reverse(interface.variants))
+        all.push_back(variant.symbol);
+    return all;
+  }
+
+  /// The first candidates for the first architecture, of one variant or of all.
+  Schedule firstSchedule(const std::string &only) const {
+    Schedule result{!options.architectures.empty() ? options.architectures.front()
+                    : options.forCpu               ? ""
+                                                   : toolchain::defaultArchitecture()};
+    for (const std::string &symbol : only.empty() ? symbols() : std::vector{only})
+      result.hints[symbol] =
+          result.architecture.empty()
+              ? schedule::Hints()
+              : schedule::firstCandidate(compilation->profile(symbol, result.architecture),
+                                         result.architecture)
+                    .hints;
+    return result;
+  }
+
+  Assembler assembler() const {
+    using enum toolchain::DebugInfo;
+    return {tileiras, options.debug ? Full : options.lineInfo ? Lines : None, {options.jobs}};
+  }
+
+  Expected<std::vector<std::string>> assemble(ArrayRef<CubinRequest> requests) {
+    Expected<Assembly> assembly = assembleVariants(session, *compilation, assembler(), requests);
+    if (!assembly)
+      return assembly.takeError();
+    choices = std::move(assembly->choices);
+    return std::move(assembly->cubins);
   }
 
   Error produceMachineCode() {
+    if (symbols().empty())
+      return llvm::createStringError("`" + options.file + "` has no kernel to put in a cubin");
+    std::vector<CubinRequest> requests;
+    for (const std::string &architecture : options.architectures)
+      requests.push_back({symbols(), architecture});
     std::vector<std::string> cubins;
-    const sema::Instance *sole =
-        session.instances.size() == 1 ? &session.instances[0].instance : nullptr;
-    if (Error error = assemble({""}, sole).moveInto(cubins))
+    if (Error error = assemble(requests).moveInto(cubins))
       return error;
     for (auto [architecture, cubin] : llvm::zip(options.architectures, cubins)) {
       llvm::SmallString<128> name(
@@ -163,21 +181,15 @@ private:
     Expected<std::string> header = host::writeHeader(library);
     if (!header)
       return header.takeError();
-    std::vector<std::string> symbols, cubins;
-    std::vector<const sema::Instance *> owners;
-    for (auto [checked, interface] : llvm::zip(session.instances, compilation->interfaces)) {
-      for (const abi::Variant &variant : llvm::reverse(interface.variants)) {
-        symbols.push_back(variant.symbol);
-        owners.push_back(&checked.instance);
-      }
-    }
-    size_t architectures = options.architectures.size();
-    if (architectures > 0)
-      if (Error error = assemble(symbols, owners).moveInto(cubins); error || session.hasErrors())
-        return error;
-    for (auto [index, cubin] : llvm::enumerate(cubins))
-      library.cubins.push_back(
-          {symbols[index / architectures], options.architectures[index % architectures], cubin});
+    std::vector<CubinRequest> requests;
+    for (const std::string &symbol : symbols())
+      for (const std::string &architecture : options.architectures)
+        requests.push_back({{symbol}, architecture});
+    std::vector<std::string> cubins;
+    if (Error error = assemble(requests).moveInto(cubins))
+      return error;
+    for (auto [request, cubin] : llvm::zip(requests, cubins))
+      library.cubins.push_back({request.symbols.front(), request.architecture, cubin});
 
     std::vector<std::string> objects = {host::compileLaunchers(library)};
     if (std::string bodies = compilation->hostObject(host::cpuSymbolPrefix(stem)); !bodies.empty())
@@ -213,13 +225,13 @@ private:
     for (auto [checked, interface] : llvm::zip(session.instances, compilation->interfaces)) {
       const sema::Entry &entry = checked.instance.entry;
       if (entry.printIr)
-        llvm::errs() << compilation->text(interface.variants.front().symbol);
+        llvm::errs() << compilation->text(firstSchedule(interface.variants.front().symbol));
       if (entry.dumpFolder.empty())
         continue;
       if (std::error_code error = llvm::sys::fs::create_directories(entry.dumpFolder))
         return llvm::createFileError(entry.dumpFolder, error);
       outputs.push_back({inFolder(entry.dumpFolder, interface.name + ".mlir"),
-                         compilation->text(interface.variants.front().symbol)});
+                         compilation->text(firstSchedule(interface.variants.front().symbol))});
     }
     return Error::success();
   }
@@ -229,6 +241,7 @@ private:
   std::string stem;
   std::string tileiras;
   std::optional<Compilation> compilation;
+  std::vector<Choice> choices;
   std::vector<toolchain::Output> outputs;
 };
 

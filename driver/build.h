@@ -20,6 +20,9 @@ struct BuildOptions {
   unsigned jobs = 0;
   bool lineInfo = false;
   bool debug = false;
+  bool remarks = false;
+  /// The one variant that IR or bytecode holds; empty for all.
+  std::string symbol;
 };
 
 ExitStatus build(const SourceOptions &source, BuildOptions options);

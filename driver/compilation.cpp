@@ -7,6 +7,8 @@
 #include "codegen/emit/targets.h"
 #include "codegen/host/library.h"
 #include "codegen/passes/passes.h"
+#include "codegen/schedule/arithmetic.h"
+#include "codegen/schedule/entry.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/OwningOpRef.h"
@@ -15,6 +17,32 @@
 #include "llvm/Target/TargetMachine.h"
 
 namespace tilec::driver {
+
+namespace {
+
+PlacedCheck describe(const passes::CheckReport &check) {
+  static constexpr std::array outcomes = {"is proved safe",
+                                          "is checked by the launcher",
+                                          "is checked when the launcher picks the variant",
+                                          "is checked in the kernel, ahead of its loop",
+                                          "is checked in the kernel, in place",
+                                          "always fails"};
+  auto place = check.location->findInstanceOf<mlir::FileLineColLoc>();
+  return {check.symbol,
+          place ? abi::SourcePosition{place.getFilename().str(), place.getLine(), place.getColumn()}
+                : abi::SourcePosition(),
+          check.subject + " " + outcomes.at(llvm::to_underlying(check.placement)) +
+              (check.reason.empty() ? "" : ": " + check.reason)};
+}
+
+std::string printed(ct::ModuleOp module) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  module.print(stream, mlir::OpPrintingFlags().assumeVerified());
+  return text;
+}
+
+} // namespace
 
 struct Compilation::State {
   State(Session &session, llvm::VersionTuple version)
@@ -52,7 +80,8 @@ struct Compilation::State {
         session.diagnostics.report(Diag::AlwaysFails, spanOf(check.location),
                                    check.subject + " fails whenever it is reached");
       else if (instance.entry.denyInKernelChecks &&
-               check.symbol == interface.variants.front().symbol &&
+               (check.symbol != interface.variants.back().symbol ||
+                interface.variants.size() == 1) &&
                check.placement >= passes::Placement::Hoisted)
         session.diagnostics.report(Diag::CheckInKernel, spanOf(check.location), check.subject)
             .help("take the index from `0..num_tiles(...)` or a block id, guard it with an `if`, "
@@ -63,14 +92,30 @@ struct Compilation::State {
     return interface.role == abi::Instance::Role::Kernel ? *module : *hostModule;
   }
 
-  mlir::OwningOpRef<ct::ModuleOp> only(StringRef symbol) {
+  mlir::OwningOpRef<ct::ModuleOp> copyOf(llvm::function_ref<bool(StringRef)> isWanted) {
     mlir::OwningOpRef<ct::ModuleOp> part = module->cloneWithoutRegions();
     mlir::Block &body = part->getRegion().emplaceBlock();
     for (mlir::Operation &op : *module->getBody())
-      if (auto entry = llvm::dyn_cast<ct::EntryOp>(op);
-          !entry || symbol.empty() || entry.getSymName() == symbol)
+      if (auto entry = llvm::dyn_cast<ct::EntryOp>(op); !entry || isWanted(entry.getSymName()))
         body.push_back(op.clone());
     return part;
+  }
+
+  mlir::OwningOpRef<ct::ModuleOp> only(StringRef symbol) {
+    return copyOf([&](StringRef each) { return symbol.empty() || each == symbol; });
+  }
+
+  mlir::OwningOpRef<ct::ModuleOp> scheduled(const Schedule &schedule) {
+    mlir::OwningOpRef<ct::ModuleOp> part =
+        copyOf([&](StringRef each) { return schedule.hints.contains(each.str()); });
+    for (ct::EntryOp entry : part->getOps<ct::EntryOp>())
+      schedule::applyHints(entry, schedule.architecture,
+                           schedule.hints.at(entry.getSymName().str()));
+    return part;
+  }
+
+  bool hasFastMath(const sema::Instance &instance) const {
+    return session.options.fastMath || instance.entry.function->attribute("fast_math");
   }
 
   Session &session;
@@ -88,13 +133,16 @@ Compilation::Compilation(Session &session, StringRef moduleName, llvm::VersionTu
   state->hostModule = state->module->clone();
   for (const auto &[instance, kernel] : session.instances) {
     abi::Instance &interface =
-        interfaces.emplace_back(emit::describe(state->context, session.program, instance));
+        interfaces.emplace_back(emit::describe(state->context, session.program, instance, *kernel));
     // A host function's body passes for a variant until it is optimised.
     if (interface.role != abi::Instance::Role::Kernel)
       interface.variants.push_back({abi::spellInAscii(interface.name)});
-    for (const abi::Variant &variant : interface.variants)
-      emit::emitEntry(state->moduleOf(interface), session.program, instance, *kernel, interface,
-                      variant);
+    for (const abi::Variant &variant : interface.variants) {
+      ct::EntryOp entry = emit::emitEntry(state->moduleOf(interface), session.program, instance,
+                                          *kernel, interface, variant);
+      if (state->hasFastMath(instance))
+        schedule::approximate(entry);
+    }
   }
   if (session.hasErrors())
     return;
@@ -105,10 +153,12 @@ Compilation::Compilation(Session &session, StringRef moduleName, llvm::VersionTu
   passes::Options options = passOptions ? *passOptions : passes::Options();
   options.markInBounds &= state->version >= bytecode::Version::V13_4;
   for (auto [checked, interface] : llvm::zip(session.instances, interfaces)) {
-    if (mlir::FailureOr<passes::CheckReports> checks =
-            passes::optimize(state->moduleOf(interface), interface, options);
-        mlir::succeeded(checks))
-      state->reportChecks(checked.instance, interface, *checks);
+    options.fastMath = state->hasFastMath(checked.instance);
+    const passes::CheckReports reports =
+        passes::optimize(state->moduleOf(interface), interface, options)
+            .value_or(passes::CheckReports());
+    state->reportChecks(checked.instance, interface, reports);
+    llvm::append_range(checks, llvm::map_range(reports, describe));
     if (interface.role != abi::Instance::Role::Kernel)
       interface.variants.clear();
   }
@@ -120,11 +170,34 @@ Compilation::Compilation(Session &session, StringRef moduleName, llvm::VersionTu
 
 Compilation::~Compilation() = default;
 
-std::string Compilation::text(StringRef symbol) const {
-  std::string printed;
-  llvm::raw_string_ostream stream(printed);
-  state->only(symbol)->print(stream, mlir::OpPrintingFlags().assumeVerified());
-  return printed;
+std::string Compilation::text(StringRef symbol) const { return printed(*state->only(symbol)); }
+
+std::string Compilation::text(const Schedule &schedule) const {
+  return printed(*state->scheduled(schedule));
+}
+
+std::optional<std::string> Compilation::bytecode(bool withDebugInfo,
+                                                 const Schedule &schedule) const {
+  return bytecode::write(*state->scheduled(schedule), state->version, withDebugInfo);
+}
+
+size_t Compilation::ownerOf(StringRef symbol) const {
+  auto owns = [&](const abi::Instance &interface) {
+    return llvm::any_of(interface.variants, [&](auto &each) { return each.symbol == symbol; });
+  };
+  return llvm::find_if(interfaces, owns) - interfaces.begin();
+}
+
+schedule::Profile Compilation::profile(StringRef symbol, StringRef architecture) const {
+  schedule::Profile profile = schedule::measure(state->module->lookupSymbol<ct::EntryOp>(symbol));
+  profile.takesAnyWarps = state->version >= bytecode::Version::V13_5;
+  profile.given = state->session.options.hints;
+  const sema::Entry &entry = state->session.instances.at(ownerOf(symbol)).instance.entry;
+  for (StringRef group : {StringRef("default"), architecture})
+    for (const sema::Hint &hint : entry.hints)
+      if (hint.architecture == group && schedule::findKey(hint.key))
+        profile.given[hint.key] = hint.value->value;
+  return profile;
 }
 
 std::optional<std::string> Compilation::bytecode(bool withDebugInfo, StringRef symbol) const {

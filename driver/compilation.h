@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/abi/interface.h"
+#include "codegen/schedule/model.h"
 #include "driver/session.h"
 
 #include "llvm/Support/VersionTuple.h"
@@ -24,6 +25,18 @@ struct ForeignCall {
   Span span;
 };
 
+/// Some of the variants, by symbol, with their hints for one architecture.
+struct Schedule {
+  std::string architecture;
+  std::map<std::string, schedule::Hints> hints;
+};
+
+struct PlacedCheck {
+  std::string symbol;
+  abi::SourcePosition position;
+  std::string description; // where it went, and why
+};
+
 /// What goes wrong is reported to the session.
 class Compilation {
 public:
@@ -35,6 +48,9 @@ public:
   /// The whole module, or only the variant with this symbol.
   std::string text(StringRef symbol = "") const;
   std::optional<std::string> bytecode(bool withDebugInfo, StringRef symbol = "") const;
+  std::string text(const Schedule &schedule) const;
+  std::optional<std::string> bytecode(bool withDebugInfo, const Schedule &schedule) const;
+  schedule::Profile profile(StringRef symbol, StringRef architecture) const;
   std::vector<ForeignCall> foreignCalls(StringRef symbol) const;
   /// Bytecode in which only the first `count` of those calls are made, to find one that fails.
   std::string bytecodeWithFirstCalls(size_t count, StringRef symbol) const;
@@ -47,8 +63,12 @@ public:
   /// Every op of the dialect by name, and whether the module has it.
   std::map<std::string, bool> opsUsed(StringRef symbol = "") const;
 
+  /// The index of the instance that a variant belongs to.
+  size_t ownerOf(StringRef symbol) const;
+
   /// One for each of the session's instances.
   std::vector<abi::Instance> interfaces;
+  std::vector<PlacedCheck> checks;
 
 private:
   struct State;

@@ -8,6 +8,7 @@
 #include "driver/toolchain/architectures.h"
 #include "driver/toolchain/doctor.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/Signals.h"
 
@@ -81,6 +82,34 @@ void addLibraryOption(CLI::App &command, SourceOptions &options) {
       ->allow_extra_args(false);
 }
 
+void addHint(schedule::Hints &hints, StringRef setting) {
+  auto [name, text] = setting.split('=');
+  const schedule::Key *key = schedule::findKey(name);
+  if (!key)
+    throw CLI::ValidationError("--hint", "`" + name.str() + "` is not a hint for a whole kernel");
+  int64_t value = text == "true";
+  if ((name == schedule::tmaKey ? !value && text != "false" : text.getAsInteger(10, value)) ||
+      value < key->least || value > key->most || (key->isPowerOfTwo && !llvm::isPowerOf2_64(value)))
+    throw CLI::ValidationError("--hint", "`" + name.str() + "` cannot be `" + text.str() + "`");
+  hints[key->name] = value;
+}
+
+void addSpeedOptions(CLI::App &command, SourceOptions &options) {
+  command.add_flag("--fast-math", options.fastMath,
+                   "Allow approximate division, roots and exponentials, and fused arithmetic");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--hint",
+          [&options](const std::vector<std::string> &settings) {
+            for (const std::string &setting : settings)
+              addHint(options.hints, setting);
+          },
+          "Hints for every entry, in place of the compiler's: `occupancy=2,allow_tma=false`")
+      ->type_name("KEY=VALUE")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
 void addAssemblerOption(CLI::App &command, std::string &path) {
   command.add_option("--tileiras", path, "NVIDIA's assembler, or its folder")->type_name("PATH");
 }
@@ -116,8 +145,15 @@ void addBuildOptions(CLI::App &command, BuildOptions &options) {
   command.add_flag("--lineinfo", options.lineInfo, "Keep source lines for profilers");
   command.add_flag("-g", options.debug,
                    "Keep everything for cuda-gdb, and turn the assembler's optimisation off");
+  command.add_flag("--remarks", options.remarks,
+                   "Say where each check went, and what was chosen for each variant");
+  command.add_option("--symbol", options.symbol, "With `mlir` or `bytecode`, only this variant")
+      ->type_name("NAME");
   addAssemblerOption(command, options.tileiras);
   command.callback([&options] {
+    if (!options.symbol.empty() && options.kind != EmitKind::Mlir &&
+        options.kind != EmitKind::Bytecode)
+      throw CLI::ValidationError("--symbol", "it needs `--emit mlir` or `--emit bytecode`");
     if (options.output == "-" && options.kind != EmitKind::Mlir && options.kind != EmitKind::Sass)
       throw CLI::ValidationError("-o -", "only `--emit mlir` and `--emit sass` are text");
     options.forCpu = std::erase(options.architectures, toolchain::cpuArchitecture) > 0;
@@ -125,8 +161,8 @@ void addBuildOptions(CLI::App &command, BuildOptions &options) {
       throw CLI::ValidationError(
           "--arch cpu",
           "cubins and SASS are for GPUs; use `--emit static`, `--emit shared` or `tilec run`");
-    llvm::sort(options.architectures);
-    options.architectures.erase(llvm::unique(options.architectures), options.architectures.end());
+    llvm::StringSet<> seen;
+    std::erase_if(options.architectures, [&](auto &each) { return !seen.insert(each).second; });
   });
 }
 
@@ -201,6 +237,7 @@ int dispatch(std::vector<std::string> arguments) {
   CLI::App &building = *app.add_subcommand("build", "Compile a file's kernels");
   addSourceOptions(building, source);
   addLibraryOption(building, source);
+  addSpeedOptions(building, source);
   addBuildOptions(building, options);
   CLI::App &checking = *app.add_subcommand("check", "Report mistakes, and build nothing");
   addCheckOptions(checking, checkOptions);
@@ -208,12 +245,14 @@ int dispatch(std::vector<std::string> arguments) {
   CLI::App &running = *app.add_subcommand("run", "Run one kernel on arrays from files");
   addSourceOptions(running, source);
   addLibraryOption(running, source);
+  addSpeedOptions(running, source);
   addRunOptions(running, source, runOptions);
   CLI::App &testing = *app.add_subcommand("test", "Run a file's `#[test]` functions");
   addSourceOptions(testing, source);
   testing.remove_option(testing.get_option("-i"));
   addTestOptions(testing, testOptions);
   addLibraryOption(testing, source);
+  addSpeedOptions(testing, source);
   CLI::App &explaining =
       *app.add_subcommand("explain", "Explain an error or a warning, with examples");
   explaining.add_option("code", code, "Such as E0301")->type_name("CODE")->required();

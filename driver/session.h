@@ -1,6 +1,7 @@
 // One source file taken through the front end and sema.
 #pragma once
 
+#include "codegen/schedule/hints.h"
 #include "frontend/render.h"
 #include "sema/entry.h"
 #include "sema/kernel.h"
@@ -15,6 +16,9 @@ struct SourceOptions {
   std::vector<std::string> tileLibraries;
   MessageFormat format = MessageFormat::Human;
   bool warningsAreErrors = false;
+  bool fastMath = false;
+  /// For every entry and architecture, under the source's own.
+  schedule::Hints hints;
 };
 
 struct CheckedInstance {

@@ -10,7 +10,7 @@ namespace tilec::emit {
 
 /// The instance's parameters, grid and requirements, and the variants to build.
 abi::Instance describe(mlir::MLIRContext &context, sema::Program &program,
-                       const sema::Instance &instance);
+                       const sema::Instance &instance, const sema::Kernel &kernel);
 
 /// Appends one variant to `module`. Its accesses still carry the marks that the passes consume.
 ct::EntryOp emitEntry(ct::ModuleOp module, sema::Program &program, const sema::Instance &instance,

@@ -50,9 +50,7 @@ public:
     result.isDependent = instance.entry.isDependentLaunch;
     for (const sema::Launch &launch : instance.launches)
       result.callees.push_back(launch.instanceName);
-    if (!function.runsOnHost())
-      chooseVariants(context, instance, result);
-    else
+    if (function.runsOnHost())
       result.role = function.role == sema::Function::Role::Test ? abi::Instance::Role::Test
                                                                 : abi::Instance::Role::Host;
     return std::move(result);
@@ -201,8 +199,11 @@ private:
 } // namespace
 
 abi::Instance describe(mlir::MLIRContext &context, sema::Program &program,
-                       const sema::Instance &instance) {
-  return Describer(context, program, instance).run();
+                       const sema::Instance &instance, const sema::Kernel &kernel) {
+  abi::Instance interface = Describer(context, program, instance).run();
+  if (interface.role == abi::Instance::Role::Kernel)
+    chooseVariants(context, instance, kernel, interface);
+  return interface;
 }
 
 } // namespace tilec::emit

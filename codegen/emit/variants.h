@@ -7,6 +7,6 @@ namespace tilec::emit {
 
 /// `interface` has its parameters and requirements; `#[entry(aligned)]` adds to the latter.
 void chooseVariants(mlir::MLIRContext &context, const sema::Instance &instance,
-                    abi::Instance &interface);
+                    const sema::Kernel &kernel, abi::Instance &interface);
 
 } // namespace tilec::emit

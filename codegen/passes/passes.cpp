@@ -10,7 +10,8 @@ static void speedUp(ct::EntryOp entry, abi::Instance &instance, abi::Variant &va
   // What was checked is now free to leave its loop, which may leave a mask's limit invariant.
   cleanUp(entry);
   // A fallback is slow to assemble as it is, and is not worth a second copy of its loops.
-  if (&variant == &instance.variants.front() && splitLoops(entry, instance, variant)) {
+  const bool isFallback = &variant == &instance.variants.back() && instance.variants.size() > 1;
+  if (!isFallback && splitLoops(entry, instance, variant)) {
     cleanUp(entry);
     // No check is left, but each part knows more of its counter.
     (void)placeChecks(entry, instance, variant, options);

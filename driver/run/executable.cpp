@@ -1,7 +1,7 @@
 #include "driver/run/executable.h"
 
 #include "codegen/host/library.h"
-#include "driver/tile_libraries.h"
+#include "driver/assembly.h"
 #include "runtime/host_function.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
@@ -116,15 +116,12 @@ struct Executable::State {
   }
 
   Error assemble(const char *symbol, Code &code) {
-    std::optional<std::string> bytecode = compilation->bytecode(/*withDebugInfo=*/true, symbol);
-    if (!bytecode)
-      return llvm::make_error<AlreadyReported>();
-    Expected<std::vector<std::string>> cubins =
-        assembleAndLink(session, *compilation, options.tileiras, {symbol},
-                        {{*bytecode, architecture, toolchain::DebugInfo::Lines}});
-    if (!cubins)
-      return cubins.takeError();
-    code.cubin = std::move(cubins->front());
+    Expected<Assembly> assembly =
+        assembleVariants(session, *compilation, {options.tileiras, toolchain::DebugInfo::Lines},
+                         CubinRequest{{symbol}, architecture});
+    if (!assembly)
+      return assembly.takeError();
+    code.cubin = std::move(assembly->cubins.front());
     code.row = {architecture.c_str(), code.cubin.data()};
     code.gpu = {symbol, &code.row, 1};
     return Error::success();

@@ -44,6 +44,9 @@ Command assemblyCommand(StringRef tileiras, const AssemblyJob &job, const std::s
     command.emplace_back("--lineinfo");
   if (job.debugInfo == DebugInfo::Full)
     command.insert(command.end(), {"--device-debug", "--opt-level=0"});
+  if (job.wantsRemarks)
+    command.insert(command.end(), {"--remarks=all", "--remark-format=yaml",
+                                   "--remarks-output-file=" + stem + ".yaml"});
   if (!job.libraries.empty())
     command.emplace_back("--preview=simt");
   for (const std::string &library : job.libraries)
@@ -146,7 +149,9 @@ assemble(StringRef tileiras, llvm::ArrayRef<AssemblyJob> jobs, AssemblyOptions o
     auto cubin = llvm::expectedToOptional(workspace.read(std::to_string(index) + ".cubin"));
     if (!cubin || !cubin->starts_with("\177ELF"))
       return fail(index, "tileiras reported success but wrote no cubin");
-    cubins.push_back(std::move(*cubin));
+    if (jobs[index].wantsRemarks) // there is no file if there are none
+      cubin = llvm::expectedToOptional(workspace.read(std::to_string(index) + ".yaml"));
+    cubins.push_back(std::move(cubin).value_or(""));
   }
   return cubins;
 }

@@ -28,6 +28,8 @@ struct AssemblyJob {
   std::string architecture;
   DebugInfo debugInfo = DebugInfo::None;
   llvm::ArrayRef<std::string> libraries; // absolute paths of tile libraries
+  /// Gives the assembler's remarks, as YAML, in place of the cubin.
+  bool wantsRemarks = false;
 };
 
 struct AssemblyOptions {
