@@ -16,15 +16,19 @@ BM, BN, BK = 128, 256, 64
 QUERIES, KEYS, CHANNELS = 128, 128, 128
 
 
-@ct.kernel(num_worker_warps=8)
-def gemm(c: Any, a: Any, b: Any) -> None:
+def multiply(c: Any, a: Any, b: Any, columns: int) -> None:
     row, column = ct.bid(0), ct.bid(1)
-    total = ct.zeros((BM, BN), ct.float32)
+    total = ct.zeros((BM, columns), ct.float32)
     for k in range(ct.num_tiles(a, 1, (BM, BK))):
         left = ct.load(a, (row, k), (BM, BK), padding_mode=ZERO)
-        right = ct.load(b, (k, column), (BK, BN), padding_mode=ZERO)
+        right = ct.load(b, (k, column), (BK, columns), padding_mode=ZERO)
         total = ct.mma(left, right, total)
     ct.store(c, (row, column), total.astype(c.dtype))
+
+
+@ct.kernel(num_worker_warps=8)
+def gemm(c: Any, a: Any, b: Any) -> None:
+    multiply(c, a, b, BN)
 
 
 def load_rows(tensor: Any, tile: Any, rows: int) -> Any:

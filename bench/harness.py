@@ -2,7 +2,7 @@
 
 import ctypes
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +23,15 @@ class Tensor(ctypes.Structure):
     ]
 
 
-def ours(stem: str, instance: str, *arguments: Any) -> Launch:
+def random(*shape: int) -> Any:
+    return torch.randn(*shape, device="cuda", dtype=torch.bfloat16)
+
+
+def ours(stem: str, instance: str, *arguments: Any, library: str = "") -> Launch:
     """A launch through the library's C interface."""
-    library = ctypes.CDLL(str(BUILT / f"lib{stem}.so"))
-    library.tilec_last_error.restype = ctypes.c_char_p
-    function = getattr(library, f"{stem}_{instance}")
+    loaded = ctypes.CDLL(str(BUILT / f"lib{library or stem}.so"))
+    loaded.tilec_last_error.restype = ctypes.c_char_p
+    function = getattr(loaded, f"{stem}_{instance}")
 
     def convert(argument: Any) -> Any:
         if isinstance(argument, float):
@@ -40,35 +44,56 @@ def ours(stem: str, instance: str, *arguments: Any) -> Launch:
 
     def launch() -> None:
         if function(None, *converted):
-            raise RuntimeError(library.tilec_last_error().decode())
+            raise RuntimeError(loaded.tilec_last_error().decode())
 
     return launch
 
 
-def cutile(name: str, grid: tuple[int, int, int], *arguments: Any) -> Launch:
+class Kernel:
+    """One function of a cubin, launched through the driver alone."""
+
+    def __init__(self, cubin: Path, symbol: str) -> None:
+        self.driver = ctypes.CDLL("libcuda.so.1")
+        self.name = cubin.name
+        module, self.function = ctypes.c_void_p(), ctypes.c_void_p()
+        self.call("cuModuleLoad", ctypes.byref(module), bytes(cubin))
+        self.call("cuModuleGetFunction", ctypes.byref(self.function), module, symbol.encode())
+
+    def call(self, function: str, *arguments: Any) -> None:
+        if result := getattr(self.driver, function)(*arguments):
+            raise RuntimeError(f"CUDA error {result} in {function} for {self.name}")
+
+    def resources(self) -> dict[str, int]:
+        found = {}
+        for name, attribute in {"shared": 1, "stack": 3, "registers": 4}.items():
+            value = ctypes.c_int()
+            self.call("cuFuncGetAttribute", ctypes.byref(value), attribute, self.function)
+            found[name] = value.value
+        return found
+
+    def bind(self, grid: Sequence[int], arguments: Sequence[Any], stride_bits: int = 32) -> Launch:
+        stride = ctypes.c_int32 if stride_bits == 32 else ctypes.c_int64
+        slots: list[Any] = []
+        for argument in arguments:
+            if isinstance(argument, float):
+                slots.append(ctypes.c_float(argument))
+            elif isinstance(argument, int):
+                slots.append(ctypes.c_int32(argument))
+            else:
+                slots.append(ctypes.c_void_p(argument.data_ptr()))
+                slots += [*map(ctypes.c_int32, argument.shape), *map(stride, argument.stride())]
+        blocks = (*grid, 1, 1)[:3]
+
+        def launch() -> None:
+            addresses = (ctypes.c_void_p * len(slots))(*map(ctypes.addressof, slots))
+            self.call("cuLaunchKernel", self.function, *blocks, 1, 1, 1, 0, None, addresses, None)
+
+        return launch
+
+
+def cutile(name: str, grid: Sequence[int], *arguments: Any) -> Launch:
     """A launch of a cubin that cuTile Python exported."""
-    driver = ctypes.CDLL("libcuda.so.1")
-
-    def check(result: int) -> None:
-        if result:
-            raise RuntimeError(f"CUDA error {result} for {name}")
-
-    module, function = ctypes.c_void_p(), ctypes.c_void_p()
-    check(driver.cuModuleLoad(ctypes.byref(module), bytes(BUILT / f"cutile_{name}.cubin")))
-    check(driver.cuModuleGetFunction(ctypes.byref(function), module, name.encode()))
-    slots: list[Any] = []
-    for argument in arguments:
-        if isinstance(argument, float):
-            slots.append(ctypes.c_float(argument))
-        else:
-            slots.append(ctypes.c_void_p(argument.data_ptr()))
-            slots += [ctypes.c_int32(size) for size in (*argument.shape, *argument.stride())]
-
-    def launch() -> None:
-        addresses = (ctypes.c_void_p * len(slots))(*map(ctypes.addressof, slots))
-        check(driver.cuLaunchKernel(function, *grid, 1, 1, 1, 0, None, addresses, None))
-
-    return launch
+    return Kernel(BUILT / f"cutile_{name}.cubin", name).bind(grid, arguments)
 
 
 def verify(name: str, launch: Launch, output: Any, expected: Any) -> None:

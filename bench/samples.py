@@ -3,11 +3,7 @@
 from typing import Any
 
 import torch
-from harness import Launch, cutile, median_seconds, ours, verify
-
-
-def random(*shape: int) -> Any:
-    return torch.randn(*shape, device="cuda", dtype=torch.bfloat16)
+from harness import Launch, cutile, median_seconds, ours, random, verify
 
 
 def report(
