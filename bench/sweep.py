@@ -26,7 +26,7 @@ ARCHITECTURE = "sm_{}{}".format(*torch.cuda.get_device_capability())
 MODEL, DEFAULTS = "the compiler's choice", "allow_tma=true"
 ROUNDS, FINAL_ROUNDS, FINALISTS = 3, 25, 4
 ASSEMBLY_SECONDS = 5
-OPERATORS = {
+OPERATORS: dict[str, Any] = {
     "add": operator.add,
     "mul": operator.mul,
     "mod": operator.mod,
