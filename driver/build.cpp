@@ -149,6 +149,7 @@ private:
     if (symbols().empty())
       return llvm::createStringError("`" + options.file + "` has no kernel to put in a cubin");
     std::vector<CubinRequest> requests;
+    requests.reserve(options.architectures.size());
     for (const std::string &architecture : options.architectures)
       requests.push_back({symbols(), architecture});
     std::vector<std::string> cubins;
