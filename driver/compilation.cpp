@@ -163,7 +163,7 @@ Compilation::Compilation(Session &session, StringRef moduleName, llvm::VersionTu
       interface.variants.clear();
   }
   for (ct::EntryOp entry : state->module->getOps<ct::EntryOp>())
-    emit::widenUnsignedLoops(entry);
+    emit::keepCountersInRange(entry);
   if (!session.hasErrors())
     state->verify();
 }

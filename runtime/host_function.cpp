@@ -90,10 +90,10 @@ tilec_status addScratch(HostCall &call, int64_t bytes, bool isZeroed, void *&add
   if (result != 0)
     return cudaFailure(result, "allocating scratch memory");
   call.scratch[call.scratchCount++] = {address, bytes};
-  if (isZeroed && !isCpu(call.stream) && !call.function.isTest)
+  if (isCpu(call.stream) || call.function.isTest)
+    memset(address, isZeroed ? 0 : 0xff, bytes); // an element that is never written reads as NaN
+  else if (isZeroed)
     return check(cuda.cuMemsetD8Async(address, 0, bytes, call.stream), "zeroing scratch memory");
-  if (isZeroed)
-    memset(address, 0, bytes);
   return TILEC_OK;
 }
 

@@ -76,7 +76,8 @@ struct Op {
   ArrayRef<FormatPiece> format;
   bool mayNotCommute = false; // a combiner of the user's
   bool isCheck = false;       // an assertion of the library's, which the passes may move
-  int64_t prefetch = 0;       // of a loop: the latency of loads in it that give none
+  bool mayExit = false; // a `For` whose iterations do nothing once its last carried value is not 0
+  int64_t prefetch = 0; // of a loop: the latency of loads in it that give none
 };
 
 struct Kernel {

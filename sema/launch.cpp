@@ -51,7 +51,7 @@ private:
   static constexpr const char *launchExpressions =
       "those are made of constants, `dim(tensor, axis)` and integer parameters of up to 32 bits, "
       "with `+`, `-`, `*`, "
-      "and `ceil_div` or `/` by a positive constant";
+      "`ceil_div` by a positive constant, and `/` by one where the dividend cannot be negative";
 
   Diagnostic &refuse(Span span, const llvm::Twine &message) {
     Diagnostic &error = program.diagnostics.report(Diag::BadEntry, span, message.str());

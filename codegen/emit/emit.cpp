@@ -204,6 +204,57 @@ void Emitter::emitRegion(const sema::Region &region, mlir::Block *block) {
   create<Terminator>(values(region.yields));
 }
 
+Values Emitter::countedFor(const sema::Op &op, ArrayRef<mlir::Value> operands) {
+  llvm::SaveAndRestore outer(prefetch, op.prefetch ? op.prefetch : prefetch);
+  auto loop = create<ct::ForOp>(operands[0], operands[1], operands[2], operands.drop_front(3),
+                                !isSigned(scalarOf(op.operands[0]->type)));
+  emitRegion<ct::ContinueOp>(op.regions[0], loop.getBody());
+  return loop.getResults();
+}
+
+/// Only a `for` is pipelined, and only a `loop` can end early. So a `loop` runs the `for` over a
+/// short stretch of the range at a time.
+Values Emitter::exitingFor(const sema::Op &op) {
+  constexpr int64_t stretchLength = 64;
+  Values all = values(op.operands);
+  mlir::Value start = all[0], end = all[1], step = all[2];
+  Scalar scalar = scalarOf(op.operands[0]->type);
+  std::optional<llvm::APInt> knownStart = ct::matchInteger(start), knownEnd = ct::matchInteger(end);
+  if (knownStart && knownEnd && (*knownEnd - *knownStart).ule(stretchLength))
+    return countedFor(op, all);
+
+  Values carried(ArrayRef(all).drop_front(3));
+  mlir::TypeRange resultTypes{mlir::ValueRange(carried)};
+  Values initial = carried;
+  initial.push_back(start);
+  auto loop = create<ct::LoopOp>(resultTypes, mlir::ValueRange(initial));
+  mlir::OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToEnd(loop.getBody());
+  // The limits change nothing, but they let accesses in the body be proved.
+  mlir::Value from =
+      create<ct::MaxIOp>(loop.getBody()->getArguments().back(), start, signedness(scalar));
+  mlir::Value length = integer(start, stretchLength);
+  mlir::Value share =
+      create<ct::DivIOp>(create<ct::SubIOp>(end, from), length, ct::Signedness::Unsigned);
+  mlir::Value isLast = create<ct::OrIOp>(compare(BinaryOp::GreaterEqual, from, end, scalar),
+                                         compare(BinaryOp::LessEqual, share, step, Scalar::U64));
+  mlir::Value next = create<ct::AddIOp>(from, create<ct::MulIOp>(step, length));
+  Values operands{
+      from, create<ct::MinIOp>(create<ct::SelectOp>(isLast, end, next), end, signedness(scalar)),
+      step};
+  llvm::append_range(operands, loop.getBody()->getArguments().drop_back());
+  Values results = countedFor(op, operands);
+  mlir::Value hasLeft =
+      compare(BinaryOp::NotEqual, results.back(), integer(results.back(), 0), Scalar::I32);
+  auto leaving = create<ct::IfOp>(mlir::TypeRange(), create<ct::OrIOp>(isLast, hasLeft), false);
+  Values again = results;
+  again.push_back(next);
+  create<ct::ContinueOp>(again);
+  builder.setInsertionPointToEnd(leaving.getThenBlock());
+  create<ct::BreakOp>(results);
+  return loop.getResults();
+}
+
 Values Emitter::emit(const sema::Op &op) {
   ArrayRef<ValueRef> operands = op.operands;
   switch (op.kind) {
@@ -233,14 +284,8 @@ Values Emitter::emit(const sema::Op &op) {
     emitRegion<ct::YieldOp>(op.regions[1], branch.getElseBlock());
     return branch.getResults();
   }
-  case OpKind::For: {
-    llvm::SaveAndRestore outer(prefetch, op.prefetch ? op.prefetch : prefetch);
-    Values all = values(operands);
-    auto loop = create<ct::ForOp>(all[0], all[1], all[2], ArrayRef(all).drop_front(3),
-                                  !isSigned(scalarOf(operands[0]->type)));
-    emitRegion<ct::ContinueOp>(op.regions[0], loop.getBody());
-    return loop.getResults();
-  }
+  case OpKind::For:
+    return op.mayExit ? exitingFor(op) : countedFor(op, values(operands));
   case OpKind::Loop: {
     auto loop =
         create<ct::LoopOp>(mlir::TypeRange(types(op.results)), mlir::ValueRange(values(operands)));

@@ -44,6 +44,8 @@ private:
   void emitAll(const sema::Region &region);
   template <class Terminator>
   void emitRegion(const sema::Region &region, mlir::Block *block);
+  Values countedFor(const sema::Op &op, ArrayRef<mlir::Value> operands);
+  Values exitingFor(const sema::Op &op);
   Values emit(const sema::Op &op);
   mlir::Value print(ArrayRef<sema::FormatPiece> pieces, ArrayRef<ValueRef> operands,
                     mlir::Value token);

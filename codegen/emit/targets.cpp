@@ -77,6 +77,39 @@ Value saturate(ct::FToIOp conversion) {
       builder, at, compare(ct::ComparisonPredicate::GREATER_THAN_OR_EQUAL, top), largest, whole);
 }
 
+void widen(ct::ForOp loop) {
+  mlir::BlockArgument counter = loop.getInductionVar();
+  mlir::Type narrow = counter.getType();
+  mlir::OpBuilder builder(loop);
+  auto wide = ct::TileType::get({}, builder.getI64Type());
+  for (mlir::OpOperand &bound : loop->getOpOperands().take_front(3))
+    bound.set(ct::ExtIOp::create(builder, loop.getLoc(), wide, bound.get(),
+                                 loop.getUnsignedCmp() ? ct::Signedness::Unsigned
+                                                       : ct::Signedness::Signed));
+  loop.setUnsignedCmp(false);
+  counter.setType(wide);
+  builder.setInsertionPointToStart(loop.getBody());
+  auto narrowed = ct::TruncIOp::create(builder, loop.getLoc(), narrow, counter);
+  counter.replaceAllUsesExcept(narrowed, narrowed);
+}
+
+void countTrips(ct::ForOp loop) {
+  mlir::OpBuilder builder(loop);
+  mlir::Location at = loop.getLoc();
+  Value start = loop.getLowerBound(), step = loop.getStep();
+  const auto signedness = loop.getUnsignedCmp() ? ct::Signedness::Unsigned : ct::Signedness::Signed;
+  Value end = ct::MaxIOp::create(builder, at, loop.getUpperBound(), start, signedness);
+  Value trips = ct::DivIOp::create(builder, at, ct::SubIOp::create(builder, at, end, start), step,
+                                   ct::Signedness::Unsigned, ct::RoundingMode::POSITIVE_INF);
+  loop->setOperands(0, 3,
+                    {ct::createInteger(builder, at, step.getType(), 0), trips,
+                     ct::createInteger(builder, at, step.getType(), 1)});
+  builder.setInsertionPointToStart(loop.getBody());
+  auto distance = ct::MulIOp::create(builder, at, loop.getInductionVar(), step);
+  loop.getInductionVar().replaceAllUsesExcept(ct::AddIOp::create(builder, at, start, distance),
+                                              distance);
+}
+
 } // namespace
 
 mlir::LogicalResult checkArchitecture(ct::EntryOp entry, llvm::StringRef architecture) {
@@ -92,22 +125,21 @@ mlir::LogicalResult checkArchitecture(ct::EntryOp entry, llvm::StringRef archite
   return mlir::failure(result.wasInterrupted());
 }
 
-void widenUnsignedLoops(ct::EntryOp entry) {
+void keepCountersInRange(ct::EntryOp entry) {
   entry.walk([](ct::ForOp loop) {
-    mlir::BlockArgument counter = loop.getInductionVar();
-    mlir::Type narrow = counter.getType();
-    if (!loop.getUnsignedCmp() || mlir::getElementTypeOrSelf(narrow).isInteger(64))
+    const unsigned bits = mlir::getElementTypeOrSelf(loop.getStep()).getIntOrFloatBitWidth();
+    const auto start = ct::matchInteger(loop.getLowerBound()),
+               end = ct::matchInteger(loop.getUpperBound()),
+               step = ct::matchInteger(loop.getStep());
+    auto isSmall = [&](const std::optional<llvm::APInt> &bound) {
+      return bound && bound->isIntN(bits - 2);
+    };
+    if (isSmall(start) && isSmall(end) && isSmall(step))
       return;
-    mlir::OpBuilder builder(loop);
-    auto wide = ct::TileType::get({}, builder.getI64Type());
-    for (mlir::OpOperand &bound : loop->getOpOperands().take_front(3))
-      bound.set(
-          ct::ExtIOp::create(builder, loop.getLoc(), wide, bound.get(), ct::Signedness::Unsigned));
-    loop.setUnsignedCmp(false);
-    counter.setType(wide);
-    builder.setInsertionPointToStart(loop.getBody());
-    auto narrowed = ct::TruncIOp::create(builder, loop.getLoc(), narrow, counter);
-    counter.replaceAllUsesExcept(narrowed, narrowed);
+    if (bits < 32 || (bits == 32 && (loop.getUnsignedCmp() || (start && start->isNegative()))))
+      widen(loop);
+    else if (!step || !step->isOne())
+      countTrips(loop);
   });
 }
 

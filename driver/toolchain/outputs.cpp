@@ -45,17 +45,17 @@ llvm::Expected<std::vector<Replacement>> plan(llvm::ArrayRef<Output> outputs,
   for (const Output &output : outputs) {
     if (isStream(output))
       continue;
-    if (fs::is_directory(output.path))
-      return cannotWrite(output, "it is a folder");
-    for (const std::string &input : inputs)
-      if (fs::equivalent(input, output.path))
-        return cannotWrite(output, "it is the input `" + input + "`");
     std::error_code error;
     std::filesystem::path target = std::filesystem::absolute(output.path, error);
     if (!error)
       target = std::filesystem::weakly_canonical(target, error);
     if (error)
       return cannotWrite(output, error.message());
+    if (fs::is_directory(target.native()))
+      return cannotWrite(output, "it is a folder");
+    for (const std::string &input : inputs)
+      if (fs::equivalent(input, target.native()))
+        return cannotWrite(output, "it is the input `" + input + "`");
     if (!targets.insert(target.native()).second)
       return cannotWrite(output, "two outputs have that path");
     if (!output.keepIfUnchanged || !isUnchanged(output))

@@ -151,8 +151,14 @@ ValueRef Evaluator::enter(Frame &callee, ArrayRef<Pattern *> parameters, const N
 ValueRef Evaluator::callable(const Node &node) {
   auto captured = std::make_shared<Frame>(*frame);
   if (node.is(N::Closure) && node.flag)
-    for (const Local *local : usageOf(node).mentioned)
-      captured->cells[local->index] = allocate(load({frame->cells[local->index]}));
+    for (const Local *local : usageOf(node).mentioned) {
+      ValueRef value = load({frame->cells[local->index]});
+      // Copies of the closure would share the variable, where each should have its own.
+      if (usageOf(node).changed.contains(local) && !value->type->is(TermKind::Reference))
+        return fail(Diag::Unsupported,
+                    "a `move` closure that changes what it captures; drop the `move`");
+      captured->cells[local->index] = allocate(value);
+    }
   callables.push_back({&node, std::move(captured)});
   return make({V::Callable, concrete(node.type), callables.size() - 1});
 }

@@ -256,6 +256,7 @@ ValueRef Evaluator::countedFor(const Node &node, ArrayRef<ValueRef> bounds, Valu
     if (failed)
       return nullptr;
     body.yields = currentLeaves(carried);
+    op.mayExit = mayExit;
     if (mayExit)
       body.yields.push_back(state.exit);
   }

@@ -158,6 +158,18 @@ void addControlCases() {
       small);
   add({"i32"}, "let mut s = a; for k in (zero - 3..10).step_by(4) { s = s * 2 + k; } s",
       INT(16 * a - 24 + 4 + 10 + 9));
+  add({"i32"},
+      "let mut s = a; for k in (zero + 2147483000..i32::MAX).step_by(400) { s = s + k % 1000; } s",
+      INT(a + 400));
+  add({"i32"},
+      "let mut s = a; for k in (zero - 2000000000..2000000000).step_by(1 << 30) { s = s + 1; } s",
+      INT(a + 4));
+  add({"i32"},
+      "let mut s = a; for k in (zero as i8 - 100..127).step_by(100) { s = s + k as i32 + 1; } s",
+      INT(a + 3));
+  add({"i32"},
+      "let mut s = a; for k in (zero..i32::MAX).step_by(3) { if k > 600 { break; } s = s + 1; } s",
+      INT(a + 201));
   // Among the cases around it, tileiras skips this loop unless it is widened.
   add({"i32"},
       "let mut s = a; for k in (0x7fff_fffeu32..0x8000_0001 + zero as u32) { s = s + 1; } s",
