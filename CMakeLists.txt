@@ -21,6 +21,9 @@ add_subdirectory(driver)
 include(cmake/Package.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
+  # The samples and the tests stay out of the user's own cache.
+  set(TILEC_CACHE_DIR "${PROJECT_BINARY_DIR}/cache")
+  tilec_command(tilec_command)
   enable_testing()
   add_subdirectory(docs/reference)
   add_subdirectory(samples)

@@ -6,6 +6,16 @@
 # settle it, put the file's name in front: `gemm.tile:fast=gemm<bf16,128,256,64>`.
 include_guard(GLOBAL)
 
+# Sets `variable` to the words that run tilec in a custom command. The CMake variable
+# TILEC_CACHE_DIR, if it is set, says where the cache is.
+function(tilec_command variable)
+  set(command "$<TARGET_FILE:tilec::tilec>")
+  if(TILEC_CACHE_DIR)
+    list(PREPEND command "${CMAKE_COMMAND}" -E env "TILEC_CACHE_DIR=${TILEC_CACHE_DIR}")
+  endif()
+  set(${variable} "${command}" PARENT_SCOPE)
+endfunction()
+
 function(tilec_add_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;ARCHITECTURES;INSTANCES;OPTIONS")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
@@ -28,6 +38,7 @@ function(tilec_add_library name)
     list(APPEND stems "${stem}")
   endforeach()
 
+  tilec_command(command)
   add_library(${name} INTERFACE)
   set(archives "")
   foreach(source stem IN ZIP_LISTS sources stems)
@@ -46,7 +57,7 @@ function(tilec_add_library name)
       OUTPUT "${archive}"
       BYPRODUCTS "${folder}/${stem}.tile.h" "${folder}/tilec.h"
       COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-      COMMAND tilec::tilec "${source}" --emit static -o "${archive}" --arch "${architectures}"
+      COMMAND ${command} "${source}" --emit static -o "${archive}" --arch "${architectures}"
               ${instance_options} --depfile "${archive}.d" ${arg_OPTIONS}
       DEPENDS "${source}" tilec::tilec
       DEPFILE "${archive}.d"

@@ -17,4 +17,5 @@ config.test_exec_root = str(build / "lit")
 config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), lit_config.params["llvm_tools"], os.environ["PATH"]]
 )
+config.environment["TILEC_CACHE_DIR"] = str(build / "cache")
 config.substitutions += [("%root", str(tests.parent)), ("%build", str(build))]

@@ -1,10 +1,12 @@
 // Looks for NVIDIA's tools, and gives tileiras its jobs.
 #include "driver/toolchain/assembler.h"
 
+#include "driver/toolchain/cache.h"
 #include "driver/toolchain/process.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/Threading.h"
@@ -77,6 +79,42 @@ std::string saveReproducer(StringRef tileiras, const AssemblyJob &job) {
   return path;
 }
 
+/// Hashing a program's hundred megabytes would take longer than the rest of a warm build.
+std::string identityOf(const llvm::Twine &path) {
+  fs::file_status status;
+  if (fs::status(path, status))
+    return "absent";
+  return std::to_string(status.getSize()) + " " +
+         std::to_string(status.getLastModificationTime().time_since_epoch().count());
+}
+
+std::string cacheKey(StringRef tileiras, const AssemblyJob &job) {
+  std::vector<std::string> parts = assemblyCommand(tileiras, job, "kernel");
+  llvm::append_values(parts, job.bytecode.str(), identityOf(tileiras));
+  // What tileiras runs and loads, where a wheel and a toolkit have it.
+  for (const char *companion : {"/ptxas", "/../lib/libnvvm.so.4", "/../nvvm/lib64/libnvvm.so.4",
+                                "/../lib/libnvJitLink.so.13", "/../lib64/libnvJitLink.so.13",
+                                "/../nvvm/libdevice/libdevice.10.bc"})
+    parts.push_back(identityOf(llvm::sys::path::parent_path(tileiras) + companion));
+  for (const std::string &library : job.libraries) {
+    auto file = llvm::MemoryBuffer::getFile(library);
+    parts.push_back(file ? (*file)->getBuffer().str() : "");
+  }
+  return Cache::key(parts);
+}
+
+/// What `program` prints about itself when it is given `option`.
+llvm::Expected<std::string> ask(StringRef program, StringRef option) {
+  const Cache cache = llvm::expectedToOptional(Cache::open()).value_or(Cache());
+  const std::string key = Cache::key({program.str(), option.str(), identityOf(program)});
+  if (std::optional<std::string> known = cache.find(key))
+    return *known;
+  llvm::Expected<std::string> printed = Workspace().run({program.str(), option.str()});
+  if (printed)
+    cache.store(key, *printed);
+  return printed;
+}
+
 } // namespace
 
 char AssemblyError::ID;
@@ -101,8 +139,7 @@ llvm::Expected<std::string> findTileiras(StringRef option) {
 
 std::string releaseOf(StringRef program) {
   // It prints "Cuda compilation tools, release 13.5, V13.5.79".
-  const std::string printed =
-      llvm::expectedToOptional(Workspace().run({program.str(), "--version"})).value_or("");
+  const std::string printed = llvm::expectedToOptional(ask(program, "--version")).value_or("");
   const StringRef release = StringRef(printed).split("release ").second.split(',').first;
   return release.empty() ? "unknown" : release.str();
 }
@@ -111,7 +148,7 @@ llvm::Expected<llvm::VersionTuple> bytecodeVersion(StringRef tileiras) {
   // Each release reads its own version, and gives its name ten times as fast as its list.
   if (const llvm::VersionTuple newest(13, 5); releaseOf(tileiras) == newest.getAsString())
     return newest;
-  llvm::Expected<std::string> listed = Workspace().run({tileiras.str(), "--list-versions"});
+  llvm::Expected<std::string> listed = ask(tileiras, "--list-versions");
   const std::string needed = "tilec needs tileiras 13.3 or later, but `" + tileiras.str() + "`";
   if (!listed)
     return llvm::createStringError(
@@ -126,6 +163,42 @@ llvm::Expected<llvm::VersionTuple> bytecodeVersion(StringRef tileiras) {
 
 llvm::Expected<std::vector<std::string>>
 assemble(StringRef tileiras, llvm::ArrayRef<AssemblyJob> jobs, AssemblyOptions options) {
+  llvm::Expected<Cache> cache = Cache::open();
+  if (!cache)
+    return cache.takeError();
+  std::vector<std::string> cubins, keys;
+  std::vector<AssemblyJob> missing;
+  std::vector<size_t> places; // of the missing jobs among all
+  for (auto [index, job] : llvm::enumerate(jobs)) {
+    keys.push_back(cacheKey(tileiras, job));
+    std::optional<std::string> known = cache->find(keys.back());
+    if (!known) {
+      missing.push_back(job);
+      places.push_back(index);
+    }
+    cubins.push_back(std::move(known).value_or(""));
+  }
+  if (missing.empty())
+    return cubins;
+
+  llvm::Expected<std::vector<std::string>> made = assembleAfresh(tileiras, missing, options);
+  if (!made)
+    return llvm::handleErrors(made.takeError(), [&](std::unique_ptr<AssemblyError> failure) {
+      failure->job = places[failure->job];
+      return llvm::Error(std::move(failure));
+    });
+  for (auto [place, cubin] : llvm::zip(places, *made)) {
+    // A tool or a tile library may have been replaced while the job ran.
+    if (keys[place] == cacheKey(tileiras, jobs[place]))
+      cache->store(keys[place], cubin);
+    cubins[place] = std::move(cubin);
+  }
+  cache->prune();
+  return cubins;
+}
+
+llvm::Expected<std::vector<std::string>>
+assembleAfresh(StringRef tileiras, llvm::ArrayRef<AssemblyJob> jobs, AssemblyOptions options) {
   const Workspace workspace;
   std::vector<Command> commands;
   for (auto [index, job] : llvm::enumerate(jobs)) {

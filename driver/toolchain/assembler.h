@@ -55,8 +55,14 @@ public:
 };
 
 /// A cubin for each job. The first job to fail stops the others, and gives an `AssemblyError`.
+/// Only the jobs that the cache lacks are run.
 llvm::Expected<std::vector<std::string>>
 assemble(llvm::StringRef tileiras, llvm::ArrayRef<AssemblyJob> jobs, AssemblyOptions options = {});
+
+/// The same, with no cache.
+llvm::Expected<std::vector<std::string>> assembleAfresh(llvm::StringRef tileiras,
+                                                        llvm::ArrayRef<AssemblyJob> jobs,
+                                                        AssemblyOptions options = {});
 
 /// The path of nvdisasm: beside `tileiras`, or wherever tileiras itself is looked for.
 llvm::Expected<std::string> findDisassembler(llvm::StringRef tileiras);

@@ -41,7 +41,7 @@ public:
 
     const std::string bytecode = trialKernel(*version);
     const std::string architecture = defaultArchitecture();
-    auto cubins = assemble(tileiras, AssemblyJob{bytecode, architecture});
+    auto cubins = assembleAfresh(tileiras, AssemblyJob{bytecode, architecture});
     if (cubins) {
       report("ok", "trial", "assembled a kernel for " + architecture);
       return true;

@@ -2,7 +2,7 @@
 set(suite "${PROJECT_BINARY_DIR}/gpu")
 list(GET TILEC_SAMPLE_ARCHITECTURES 0 architecture)
 add_custom_command(OUTPUT "${suite}/saxpy.cubin"
-  COMMAND tilec "${PROJECT_SOURCE_DIR}/samples/saxpy.tile" --arch ${architecture} -o "${suite}/saxpy.cubin"
+  COMMAND ${tilec_command} "${PROJECT_SOURCE_DIR}/samples/saxpy.tile" --arch ${architecture} -o "${suite}/saxpy.cubin"
   DEPENDS tilec "${PROJECT_SOURCE_DIR}/samples/saxpy.tile" VERBATIM)
 tilec_add_library(faulty_kernels SOURCES faults.tile ARCHITECTURES ${TILEC_SAMPLE_ARCHITECTURES} cpu OPTIONS --lineinfo)
 tilec_component(test_device SOURCES device.cpp USES Catch2::Catch2WithMain)

@@ -1,6 +1,7 @@
 // The assembler's jobs and the doctor, against scripts that stand in for tileiras; and outputs.
 #include "codegen/host/library.h"
 #include "driver/toolchain/assembler.h"
+#include "driver/toolchain/cache.h"
 #include "driver/toolchain/doctor.h"
 #include "driver/toolchain/outputs.h"
 #include "driver/toolchain/process.h"
@@ -56,6 +57,8 @@ struct Sandbox {
     root = fs::canonical(created);
     fs::create_directory(root / "tmp");
     setenv("TMPDIR", (root / "tmp").c_str(), 1);
+    setenv("TILEC_CACHE_DIR", (root / "cache").c_str(), 1);
+    unsetenv("TILEC_CACHE_MEGABYTES");
     setenv("SANDBOX", root.c_str(), 1);
     tileiras = script("tileiras", obedientAssembler);
   }
@@ -88,6 +91,28 @@ struct Sandbox {
     llvm::handleAllErrors(assemble(tileiras, jobs, options).takeError(),
                           [&](const AssemblyError &error) { found = error; });
     return found;
+  }
+
+  /// Assembles jobs that log their runs, and gives the log: `ab` if `a` and `b` were not cached.
+  std::string ran(std::vector<AssemblyJob> jobs) const {
+    fs::remove(root / "log");
+    std::vector<std::string> scripts, expected;
+    for (const AssemblyJob &job : jobs) {
+      scripts.push_back("printf " + job.bytecode.str() + R"( | tee -a "$SANDBOX/log")");
+      expected.push_back("\177ELF" + job.bytecode.str());
+    }
+    for (auto [job, text] : llvm::zip(jobs, scripts))
+      job.bytecode = text;
+    CHECK(llvm::cantFail(assemble(tileiras, jobs, {1})) == expected);
+    return contents(root / "log");
+  }
+
+  std::vector<fs::path> cacheEntries() const {
+    std::vector<fs::path> entries;
+    for (const fs::path &file : fs::directory_iterator(root / "cache"))
+      if (file.filename().native().starts_with("llvmcache-"))
+        entries.push_back(file);
+    return entries;
   }
 
   fs::path root;
@@ -165,6 +190,114 @@ TEST_CASE_METHOD(Sandbox, "Ctrl-C leaves no file and no process") {
   CHECK((WIFSIGNALED(status) && WTERMSIG(status) == SIGINT));
   CHECK(grandchildEnds());
   CHECK(countFiles("tmp") == 0);
+}
+
+TEST_CASE_METHOD(Sandbox, "a job is run again only if something that it reads has changed") {
+  const AssemblyJob a = {"a", "sm_90"}, b = {"b", "sm_90"};
+  CHECK(ran({a}) == "a");
+  CHECK(ran({a, b, a}) == "b");
+  CHECK(ran({b, a}).empty());
+  CHECK(ran({{"a", "sm_100"}}) == "a");
+  CHECK(ran({{"a", "sm_90", DebugInfo::Lines}}) == "a");
+
+  const std::string library = script("library", "one");
+  const AssemblyJob linked = {"a", "sm_90", DebugInfo::None, library};
+  CHECK(ran({linked}) == "a");
+  script("library", "one");
+  CHECK(ran({linked}).empty());
+  script("library", "two");
+  CHECK(ran({linked}) == "a");
+
+  fs::last_write_time(tileiras, fs::last_write_time(tileiras) - 1h);
+  CHECK(ran({a}) == "a");
+  script("ptxas", "");
+  CHECK(ran({a}) == "a");
+}
+
+TEST_CASE_METHOD(Sandbox, "a failure is not cached, and keeps its place among cached jobs") {
+  const AssemblyJob good = {"true", "sm_90"}, flaky = {R"(test -e "$SANDBOX/fixed")", "sm_90"};
+  CHECK(failure(assemble(tileiras, good)) == "succeeded");
+  CHECK(failedAssembly({good, flaky}, {}).job == 1);
+  script("fixed", "");
+  CHECK(failure(assemble(tileiras, {good, flaky})) == "succeeded");
+}
+
+TEST_CASE_METHOD(Sandbox, "tileiras is asked its version once") {
+  const std::string logs = script("logs", R"(printf x >>"$SANDBOX/log"; echo 'release 13.5, V')");
+  CHECK(releaseOf(logs) == "13.5");
+  CHECK(releaseOf(logs) == "13.5");
+  CHECK(contents(root / "log") == "x");
+  CHECK(releaseOf(script("logs", "echo 'release 13.6, V'")) == "13.6");
+}
+
+TEST_CASE_METHOD(Sandbox, "a damaged entry is made again") {
+  const std::vector<AssemblyJob> jobs = {{"a", "sm_90"}, {"b", "sm_90"}};
+  CHECK(ran(jobs) == "ab");
+  const std::vector<fs::path> entries = cacheEntries();
+  REQUIRE(entries.size() == 2);
+  const std::string whole = contents(entries[0]), cut = whole.substr(0, whole.size() - 1);
+  for (const std::string &damaged : {std::string(), cut, cut + "z", contents(entries[1])}) {
+    std::ofstream(entries[0]) << damaged;
+    CHECK(ran(jobs).size() == 1);
+    CHECK(contents(entries[0]) == whole);
+  }
+}
+
+TEST_CASE_METHOD(Sandbox, "a build goes on without a cache") {
+  SECTION("that is turned off") { setenv("TILEC_CACHE_MEGABYTES", "0", 1); }
+  SECTION("that cannot be written") { script("cache", ""); }
+  CHECK(ran({{"a", "sm_90"}}) == "a");
+  CHECK(ran({{"a", "sm_90"}}) == "a");
+  CHECK_FALSE(fs::is_directory(root / "cache"));
+}
+
+TEST_CASE_METHOD(Sandbox, "the cache keeps to its size, and removes only its own files") {
+  const auto large = [](const char *architecture) {
+    return AssemblyJob{"head -c 400000 /dev/zero", architecture};
+  };
+  fs::create_directory(root / "cache");
+  const std::string own = script("cache/notes", std::string(2 << 20, '#'));
+  setenv("TILEC_CACHE_MEGABYTES", "1", 1);
+  llvm::cantFail(assemble(tileiras, {large("a"), large("b"), large("c"), large("d")}));
+  CHECK(cacheEntries().size() == 2);
+  CHECK(fs::exists(own));
+  setenv("TILEC_CACHE_MEGABYTES", "1G", 1);
+  CHECK_THAT(failure(assemble(tileiras, large("a"))), Contains("whole number, but is `1G`"));
+}
+
+TEST_CASE_METHOD(Sandbox, "builds share an entry while others are killed writing it") {
+  const Cache cache = llvm::cantFail(Cache::open());
+  const std::string bytes(1 << 20, 'x');
+  cache.store("key", bytes);
+  for (int round = 0; round < 5; ++round) {
+    std::array<pid_t, 2> writers{};
+    for (pid_t &writer : writers) {
+      writer = fork();
+      REQUIRE(writer >= 0);
+      while (writer == 0)
+        cache.store("key", bytes);
+    }
+    for (int read = 0; read < 10; ++read)
+      CHECK((cache.find("key") == bytes));
+    for (const pid_t writer : writers) {
+      kill(writer, SIGKILL);
+      waitpid(writer, nullptr, 0);
+    }
+    CHECK((cache.find("key") == bytes));
+  }
+}
+
+TEST_CASE_METHOD(Sandbox, "a build that is killed while it assembles leaves no entry") {
+  // The cubin is half written when the first run kills its build.
+  const AssemblyJob job = {
+      R"(if mkdir "$SANDBOX/once"; then kill -KILL $PPID; else printf whole; fi)", "sm_90"};
+  const pid_t build = fork();
+  if (build == 0)
+    _exit(llvm::errorToBool(assemble(tileiras, job).takeError()));
+  int status = 0;
+  waitpid(build, &status, 0);
+  CHECK(WIFSIGNALED(status));
+  CHECK(llvm::cantFail(assemble(tileiras, job)).front() == "\177ELFwhole");
 }
 
 TEST_CASE_METHOD(Sandbox, "the doctor explains a mismatched ptxas") {

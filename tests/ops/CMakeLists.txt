@@ -15,7 +15,7 @@ list(JOIN TILEC_SAMPLE_ARCHITECTURES "," architectures)
 set(library "${PROJECT_BINARY_DIR}/gpu/libtable.so")
 add_custom_command(OUTPUT "${library}"
   COMMAND ops_source > table.tile
-  COMMAND tilec table.tile --emit shared --arch ${architectures} -o "${library}"
+  COMMAND ${tilec_command} table.tile --emit shared --arch ${architectures} -o "${library}"
   DEPENDS ops_source tilec
   COMMENT "Assembling the table of cases"
   VERBATIM)

@@ -1,0 +1,1 @@
+tilec_lit_tests()
