@@ -25,9 +25,21 @@ std::optional<std::string> realProgram(const llvm::Twine &path) {
   return std::string(real);
 }
 
+/// pip puts tilec in `PREFIX/bin`, and NVIDIA's tools among the packages under the same prefix.
+void addWheelFolders(StringRef prefix, std::vector<std::string> &folders) {
+  std::error_code error;
+  for (const char *libraries : {"/lib", "/lib64"})
+    for (fs::directory_iterator entry(prefix + libraries, error), end; !error && entry != end;
+         entry.increment(error))
+      if (llvm::sys::path::filename(entry->path()).starts_with("python3"))
+        for (const char *packages : {"/site-packages", "/dist-packages"})
+          folders.push_back(entry->path() + packages + "/nvidia/cu13/bin");
+}
+
 std::optional<std::string> findCudaTool(StringRef name) {
   const std::string self = fs::getMainExecutable("tilec", nullptr);
   std::vector<std::string> folders = {llvm::sys::path::parent_path(self).str()};
+  addWheelFolders(folders.front() + "/..", folders);
   for (const char *variable : {"CUDA_HOME", "CUDA_PATH"})
     if (const StringRef toolkit = getenv(variable); !toolkit.empty())
       folders.push_back(toolkit.str() + "/bin");
