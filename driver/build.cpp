@@ -179,6 +179,7 @@ private:
   /// Each variant is its own cubin, so that they assemble in parallel and load only when used.
   Error produceLibrary() {
     host::Library library{stem, compilation->interfaces, {}, options.forCpu};
+    library.exportsTvmFfi = options.kind == EmitKind::Shared;
     Expected<std::string> header = host::writeHeader(library);
     if (!header)
       return header.takeError();

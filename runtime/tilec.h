@@ -104,6 +104,7 @@ typedef struct CUstream_st *tilec_stream;
 
 #include <array>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <type_traits>
 
@@ -249,6 +250,24 @@ constexpr tilec_type typeOf(const f8e8m0fnu *) { return TILEC_F8E8M0FNU; }
 constexpr tilec_type typeOf(const f8e5m3fnu *) { return TILEC_F8E5M3FNU; }
 constexpr tilec_type typeOf(const f4e2m1fnx2 *) { return TILEC_F4E2M1FNX2; }
 
+/// The `tilec_type` for a `DLDataType`, or zero if there is none.
+template <typename DLDataType>
+constexpr int32_t typeOfDLPack(DLDataType type) {
+  constexpr struct {
+    tilec_type type;
+    int code, bits;
+  } known[] = {{TILEC_F32, 2, 32},       {TILEC_BF16, 4, 16},      {TILEC_F16, 2, 16},
+               {TILEC_F64, 2, 64},       {TILEC_I8, 0, 8},         {TILEC_I16, 0, 16},
+               {TILEC_I32, 0, 32},       {TILEC_I64, 0, 64},       {TILEC_U8, 1, 8},
+               {TILEC_U16, 1, 16},       {TILEC_U32, 1, 32},       {TILEC_U64, 1, 64},
+               {TILEC_BOOL, 6, 8},       {TILEC_F8E4M3FN, 10, 8},  {TILEC_F8E5M2, 12, 8},
+               {TILEC_F8E8M0FNU, 14, 8}, {TILEC_F4E2M1FNX2, 17, 4}};
+  for (const auto &row : known)
+    if (type.code == row.code && type.bits == row.bits && type.lanes == (row.bits == 4 ? 2 : 1))
+      return row.type;
+  return 0;
+}
+
 /// Any integer, so that braces take a `size_t` as they take an `int`.
 struct Integer {
   template <typename T, typename = std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>>>
@@ -275,12 +294,9 @@ struct Tensor {
   /// Dense, with the last axis contiguous.
   template <size_t n, typename = std::enable_if_t<n == rank>>
   Tensor(T *first, const detail::Integer (&shape)[n]) : data(first) {
-    uint64_t stride = 1;
-    for (size_t axis = rank; axis-- > 0;) {
+    for (size_t axis = 0; axis < rank; ++axis)
       extents[axis] = shape[axis].value;
-      strides[axis] = static_cast<int64_t>(stride);
-      stride *= static_cast<uint64_t>(extents[axis]);
-    }
+    makeDense();
   }
 
   /// Strides count elements.
@@ -299,6 +315,24 @@ struct Tensor {
   Tensor(const Tensor<Mutable, rank> &view)
       : data(view.data), extents(view.extents), strides(view.strides) {}
 
+  /// A view of a `DLTensor`, or nothing if its element type or rank is another. The caller picks a
+  /// stream that suits its device.
+  template <typename DLTensor>
+  static std::optional<Tensor> fromDLPack(const DLTensor &tensor) {
+    Tensor view;
+    if (detail::typeOfDLPack(tensor.dtype) != detail::typeOf(view.data) ||
+        tensor.ndim != static_cast<int32_t>(rank))
+      return std::nullopt;
+    void *first = static_cast<char *>(tensor.data) + tensor.byte_offset;
+    view.data = static_cast<T *>(first);
+    for (size_t axis = rank; axis-- > 0;)
+      view.extents[axis] = tensor.shape[axis];
+    view.makeDense();
+    for (size_t axis = rank; tensor.strides && axis-- > 0;)
+      view.strides[axis] = tensor.strides[axis];
+    return view;
+  }
+
   /// The view as the C interface takes it, valid to the end of the calling expression.
   detail::ByAddress<tilec_tensor> raw() const {
     return {{data, detail::typeOf(data), rank, extents.data(), strides.data()}};
@@ -307,6 +341,17 @@ struct Tensor {
   T *data;
   std::array<int64_t, rank> extents{};
   std::array<int64_t, rank> strides{};
+
+private:
+  Tensor() : data(nullptr) {}
+
+  void makeDense() {
+    uint64_t stride = 1;
+    for (size_t axis = rank; axis-- > 0;) {
+      strides[axis] = static_cast<int64_t>(stride);
+      stride *= static_cast<uint64_t>(extents[axis]);
+    }
+  }
 };
 
 template <typename T, size_t rank>

@@ -5,6 +5,7 @@
 #include "codegen/host/library.h"
 #include "codegen/host/names.h"
 #include "runtime/element_types.h"
+#include "runtime/tvm_ffi.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
@@ -62,6 +63,13 @@ private:
   llvm::StringMap<Constant *> texts;
   llvm::DenseMap<const char *, Constant *> cubins;
 };
+
+/// The fields of a `runtime::Callee`.
+llvm::SmallVector<Constant *> calleeRow(const Library &library, const abi::Instance &callee,
+                                        llvm::Module &module, Tables &tables, Constant *signature) {
+  return {packLauncher(module, library.stem, callee), signature,
+          tables.number(callee.grid.empty())};
+}
 
 class LauncherBuilder {
 public:
@@ -231,8 +239,7 @@ private:
     for (const std::string &name : instance.callees) {
       const abi::Instance &callee =
           *std::ranges::find(library.instances, name, &abi::Instance::name);
-      rows.append({packLauncher(module, library.stem, callee), signatures.at(name),
-                   tables.number(callee.grid.empty())});
+      rows.append(calleeRow(library, callee, module, tables, signatures.at(name)));
     }
     return tables.rows(
         {module.getOrInsertGlobal(cpuSymbolPrefix(library.stem) + spellInAscii(instance.name),
@@ -354,6 +361,40 @@ private:
   Constant *signature = nullptr;
 };
 
+/// Defines the function that TVM-FFI looks for, also under the entry's name if that is unambiguous.
+void exportToTvmFfi(const Library &library, const abi::Instance &instance, llvm::Module &module,
+                    Tables &tables, Constant *signature) {
+  using runtime::FfiParameter;
+  llvm::SmallVector<Constant *> rows;
+  for (const Parameter &parameter : instance.parameters)
+    rows.append({tables.text(parameter.name),
+                 tables.number(parameter.kind == Parameter::Kind::Scalar    ? FfiParameter::Scalar
+                               : parameter.kind == Parameter::Kind::Pointer ? FfiParameter::Pointer
+                                                                            : FfiParameter::Tensor),
+                 tables.number(typeCode(parameter.element))});
+  llvm::SmallVector<Constant *> fields = calleeRow(library, instance, module, tables, signature);
+  fields.append({tables.rows(rows), tables.number(instance.parameters.size()),
+                 tables.number(!library.cubins.empty())});
+
+  llvm::IRBuilder<> builder(module.getContext());
+  llvm::Type *pointer = builder.getPtrTy(), *integer = builder.getInt32Ty();
+  const std::string prefix = "__tvm_ffi_";
+  // It takes a handle, the arguments, their count, and a result that already holds `None`.
+  auto *function = llvm::Function::Create(
+      llvm::FunctionType::get(integer, {pointer, pointer, integer, pointer}, false),
+      llvm::GlobalValue::ExternalLinkage, prefix + instance.name, module);
+  function->setUWTableKind(llvm::UWTableKind::Default);
+  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", function));
+  builder.CreateRet(builder.CreateCall(
+      module.getOrInsertFunction("tilec_rt_call_from_ffi", integer, pointer, pointer, integer),
+      {tables.rows(fields), function->getArg(1), function->getArg(2)}));
+  if (llvm::none_of(library.instances, [&](const abi::Instance &other) {
+        return other.name == instance.entry ||
+               (&other != &instance && other.entry == instance.entry);
+      }))
+    llvm::GlobalAlias::create(prefix + instance.entry, function);
+}
+
 } // namespace
 
 int32_t typeCode(Scalar scalar) {
@@ -398,6 +439,8 @@ std::unique_ptr<llvm::Module> buildLaunchers(const Library &library, llvm::LLVMC
       if (instance.role == role) {
         Constant *signature = LauncherBuilder(library, instance, *module, tables).build(signatures);
         signatures[instance.name] = signature;
+        if (library.exportsTvmFfi)
+          exportToTvmFfi(library, instance, *module, tables, signature);
       }
   if (llvm::verifyModule(*module, &llvm::errs()))
     llvm::report_fatal_error("a launcher is not valid LLVM IR");

@@ -32,6 +32,8 @@ struct Library {
   /// Whether another object defines `cpuSymbolPrefix` + the symbol of each variant. One always does
   /// for each host function.
   bool hasCpuCode = false;
+  /// For a shared library only: these symbols lack the stem, so those of two archives could clash.
+  bool exportsTvmFfi = false;
 };
 
 std::string cpuSymbolPrefix(llvm::StringRef stem);
