@@ -97,6 +97,7 @@ TEST_CASE("nesting past the limit is one error") {
     std::string text = "fn f() {";
     for (int i = 0; i < 100000; ++i)
       text += piece;
+    text.append(std::ranges::count(text, '{') - std::ranges::count(text, '}'), '}');
     Parsed parsed(text);
     CHECK(parsed.items().size() == 1);
     REQUIRE(parsed.diagnostics.count() == 1);
