@@ -102,14 +102,13 @@ private:
   }
 
   void checkTensor(Term shape, const LaunchParameter &parameter, Span span) {
-    bool isMutable = parameter.type->value && !function.runsOnHost();
     auto isExtent = [&](Term side) {
       return side->is(K::Int) && llvm::isInt<32>(side->value) &&
              (side->value > 0 || (side->value == -1 && !parameter.map));
     };
-    if (!shape->is(K::List) || shape->args.empty() || shape->args.size() > (isMutable ? 3 : 8))
-      refuse(span, isMutable ? "an output has one to three axes, one for each of the grid's"
-                             : "a `&Tensor` has one to eight axes");
+    if (!shape->is(K::List) || shape->args.empty() || shape->args.size() > (parameter.map ? 3 : 8))
+      refuse(span, parameter.map ? "a mapped output has one to three axes"
+                                 : "a tensor has one to eight axes");
     else if (!llvm::all_of(shape->args, isExtent))
       refuse(span,
              "`" + str(shape) + "` is not a tensor's shape: each side is positive, or -1 for any");

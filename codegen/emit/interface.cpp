@@ -110,11 +110,13 @@ private:
     std::vector<AffineExpr> grid(3, number(1));
     for (auto [axis, side] : llvm::enumerate(parameter.shape)) {
       AffineExpr extent = slot(abi::Slot::Kind::Extent, index, axis);
-      if (isDivided)
+      // Past the grid's axes, one piece must cover an output.
+      if (isDivided && axis < grid.size())
         grid[axis] = blocksAlong(extent, side, instance.parameters[index].map, axis);
       else if (side != abi::dynamicExtent)
-        result.requirements.push_back({extent, Relation::Equal, number(side),
-                                       "the type of `" + parameter.name + "`", parameter.position});
+        result.requirements.push_back({extent, isDivided ? Relation::AtMost : Relation::Equal,
+                                       number(side), "the type of `" + parameter.name + "`",
+                                       parameter.position});
     }
     if (!isDivided)
       return;
