@@ -197,48 +197,57 @@ bool Prover::refute(std::vector<Linear> rows, size_t count) const {
   // Gather the definitions and assumptions that shared variables link to the rows, nearest first.
   constexpr size_t variableLimit = 20, rowLimit = 96, choiceLimit = 4;
   llvm::SmallSetVector<unsigned, 32> variables;
-  SmallVector<unsigned> choices;
+  SmallVector<unsigned, 32> sidesNeeded; // by each of the variables
+  SmallVector<Case> cases;
   llvm::SmallDenseSet<unsigned, 32> taken;
-  auto insert = [&](const Linear &row) {
+  auto insert = [&](const Linear &row, unsigned sides) {
     for (const Linear::Term &term : row.terms)
-      variables.insert(term.variable);
+      if (variables.insert(term.variable))
+        sidesNeeded.push_back(sides);
   };
+  unsigned sides = 0;
   for (size_t nextRow = 0, next = 0; next < variableLimit && rows.size() < rowLimit; ++next) {
     for (; nextRow < rows.size(); ++nextRow)
-      insert(rows[nextRow]);
+      insert(rows[nextRow], sides);
     if (next == variables.size())
       break;
     const Atom &atom = atoms[variables[next]];
+    sides = sidesNeeded[next];
     addDefinition(variables[next], rows);
-    if (choices.size() < choiceLimit &&
+    if (cases.size() < choiceLimit &&
         (atom.kind == Atom::Min || atom.kind == Atom::Max || atom.kind == Atom::Either)) {
-      choices.push_back(variables[next]);
-      insert(atom.a);
-      insert(atom.b);
-      for (const Linear &row : llvm::concat<const Linear>(atom.when[0], atom.when[1]))
-        insert(row);
+      for (unsigned side : {0, 1}) {
+        unsigned within = sides | unsigned(atom.kind == Atom::Either) << (2 * cases.size() + side);
+        insert(side ? atom.b : atom.a, within);
+        for (const Linear &row : atom.when[side])
+          insert(row, within);
+      }
+      cases.push_back({variables[next], atom.kind == Atom::Either ? sides : 0});
     }
     for (unsigned index : getNearest(variables[next], count))
       if (taken.insert(index).second)
         rows.push_back(assumptions[index].value);
   }
-  return refuteCases(rows, choices);
+  return refuteCases(rows, cases, 0, 0);
 }
 
-bool Prover::refuteCases(const std::vector<Linear> &rows, ArrayRef<unsigned> choices) const {
+bool Prover::refuteCases(const std::vector<Linear> &rows, ArrayRef<Case> cases, unsigned next,
+                         unsigned sidesTaken) const {
   if (isContradictory(rows))
     return true;
-  if (choices.empty())
+  while (next < cases.size() && (cases[next].sidesNeeded & ~sidesTaken))
+    ++next;
+  if (next == cases.size())
     return false;
-  const Atom &atom = atoms[choices.front()];
-  auto refuteCase = [&](const Linear &chosen, ArrayRef<Linear> when) {
+  const Atom &atom = atoms[cases[next].variable];
+  auto refuteSide = [&](unsigned side) {
     std::vector<Linear> narrowed = rows;
-    Linear self = Linear::variable(choices.front());
-    narrowed.insert(narrowed.end(), {self - chosen, chosen - self});
-    llvm::append_range(narrowed, when);
-    return refuteCases(narrowed, choices.drop_front());
+    Linear gap = Linear::variable(cases[next].variable) - (side ? atom.b : atom.a);
+    narrowed.insert(narrowed.end(), {gap, 0 - gap});
+    llvm::append_range(narrowed, atom.when[side]);
+    return refuteCases(narrowed, cases, next + 1, sidesTaken | 1U << (2 * next + side));
   };
-  return refuteCase(atom.a, atom.when[0]) && refuteCase(atom.b, atom.when[1]);
+  return refuteSide(0) && refuteSide(1);
 }
 
 Linear Prover::clearDivisor(const Linear &value) {

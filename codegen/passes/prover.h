@@ -91,13 +91,19 @@ private:
     bool isLimit;
   };
   struct Search;
+  /// A choice to take apart. What one says holds only on the side of the `Either` that led to it.
+  struct Case {
+    unsigned variable;
+    unsigned sidesNeeded; // bit `2 * i + side` stands for a side of the `i`th case
+  };
 
   void forEachVariable(const Linear &value, llvm::function_ref<void(unsigned)> visit) const;
   /// The assumptions about a variable that a proof looks at: the first few and the latest few.
   llvm::SmallVector<unsigned, 16> getNearest(unsigned variable, size_t count) const;
   void addDefinition(unsigned variable, std::vector<Linear> &rows) const;
   bool refute(std::vector<Linear> rows, size_t count) const;
-  bool refuteCases(const std::vector<Linear> &rows, llvm::ArrayRef<unsigned> choices) const;
+  bool refuteCases(const std::vector<Linear> &rows, llvm::ArrayRef<Case> cases, unsigned next,
+                   unsigned sidesTaken) const;
 
   std::optional<Linear> findExtreme(const Linear &value, bool isMost, Search &search);
   std::optional<Linear> findExtreme(unsigned variable, bool isMost, Search &search);
