@@ -9,6 +9,7 @@ Each program runs on every row of INPUTS, read at run time, and on one row that 
 
 import argparse
 import ctypes
+import faulthandler
 import re
 import subprocess
 import sys
@@ -122,6 +123,7 @@ class Device:
 
 def run(batch: range, folder: Path, device: Device, expected: dict[int, list[int]]) -> int:
     library = ctypes.CDLL(str(folder / f"libbatch{batch.start}.so"))
+    faulthandler.dump_traceback_later(60, exit=True)  # a miscompiled loop may never end
     agreeing = 0
     for seed in batch:
         results = device.run(library, f"batch{batch.start}_run{seed}")
