@@ -113,7 +113,7 @@ class Device:
 
     def run(self, library: ctypes.CDLL, symbol: str) -> list[int]:
         first = 4 * len(INPUTS)
-        self.words[:] = [word for row in INPUTS for word in row] + [0] * (2 * len(INPUTS))
+        self.words[:] = [*(word for row in INPUTS for word in row), *[0] * (2 * len(INPUTS))]
         views = ctypes.byref(self.view(first, 2)), ctypes.byref(self.view(0, 4))
         if status := library[symbol](self.stream, *views):
             print(f"{symbol} gave the status {status}")
