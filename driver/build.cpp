@@ -53,9 +53,9 @@ public:
         return rule.takeError();
       outputs.push_back({options.depfile, std::move(*rule)});
     }
-    if (std::error_code error; options.output.ends_with('/') &&
-                               (error = llvm::sys::fs::create_directories(options.output)))
-      return llvm::createFileError(options.output, error);
+    if (options.output.ends_with('/'))
+      if (std::error_code error = llvm::sys::fs::create_directories(options.output))
+        return llvm::createFileError(options.output, error);
     if (Error error = showIr())
       return error;
     return toolchain::writeOutputs(outputs, session.inputs());

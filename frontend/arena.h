@@ -23,7 +23,7 @@ public:
     return new (allocator.Allocate<T>()) T(std::move(value));
   }
 
-  template <class Range, class T = typename Range::value_type>
+  template <class Range, class T = Range::value_type>
   llvm::MutableArrayRef<T> copy(const Range &range) {
     static_assert(std::is_trivially_destructible_v<T>);
     T *items = allocator.Allocate<T>(std::size(range));

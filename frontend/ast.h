@@ -15,7 +15,7 @@ struct Type;
 struct Item;
 
 /// Gives a node its kind, for `llvm::isa` and `llvm::dyn_cast`.
-template <class Base, typename Base::Kind K>
+template <class Base, Base::Kind K>
 struct Node : Base {
   Node() { this->kind = K; }
   static bool classof(const Base *node) { return node->kind == K; }

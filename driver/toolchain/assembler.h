@@ -34,7 +34,7 @@ struct AssemblyJob {
 
 struct AssemblyOptions {
   unsigned parallelism = 0;            // zero means one job for each core
-  std::chrono::seconds timeLimit{120}; // for each job
+  std::chrono::seconds timeLimit{300}; // for each job, on a machine that may be busy
   bool savesReproducer = true;
 };
 
