@@ -20,8 +20,8 @@ namespace {
 
 /// Close to Unicode's XID classes: all but the blocks of spaces, punctuation and symbols.
 bool isLetter(llvm::UTF32 c) {
-  return c >= 0xC0 && c != 0xD7 && c != 0xF7 && !(c >= 0x2000 && c <= 0x303F) &&
-         !(c >= 0xE000 && c <= 0xFFFF) && c < 0x1F000;
+  return c >= 0xC0 && c != 0xD7 && c != 0xF7 && (c < 0x2000 || c > 0x303F) &&
+         (c < 0xE000 || c > 0xFFFF) && c < 0x1F000;
 }
 
 class Lexer {

@@ -25,10 +25,12 @@ public:
       hint.value = program.terms.substitute(hint.value, instance.arguments);
       checkHint(hint);
     }
-    for (LaunchTerm &side : instance.entry.grid)
-      if (!magnitude(side.term = bound(side.term)))
+    for (LaunchTerm &side : instance.entry.grid) {
+      side.term = bound(side.term);
+      if (!magnitude(side.term))
         refuse(side.span, "this side of the grid is not a launch expression")
             .note(launchExpressions);
+    }
     for (LaunchTerm &precondition : instance.entry.preconditions)
       checkPrecondition(precondition.term = bound(precondition.term), precondition.span);
 
@@ -217,7 +219,7 @@ private:
       return hasAxis(term) ? std::optional<double>(INT32_MAX) : std::nullopt;
     auto op = static_cast<BinaryOp>(term->value);
     if (!term->isApplied(ConstOp::CeilDiv) &&
-        !(term->is(K::Binary) && isArithmetic(op) && op != BinaryOp::Rem))
+        (!term->is(K::Binary) || !isArithmetic(op) || op == BinaryOp::Rem))
       return std::nullopt;
     std::optional<double> a = magnitude(term->args[0]);
     std::optional<double> b = magnitude(term->args[1]);

@@ -4,7 +4,6 @@
 
 namespace tilec::sema {
 
-using llvm::dyn_cast;
 using K = TermKind;
 
 Term Lowerer::inferred(Span span, StringRef what) {

@@ -154,10 +154,8 @@ struct Executable::State {
   /// Stands in for `tilec_rt_call_host`, so that the function's launches come back here.
   static tilec_status callHost(const runtime::Signature *signature, const int64_t *values,
                                const runtime::HostFunction *function, Call *call) {
-    runtime::HostCall host{*function,
-                           call->state.options.device == Device::Cpu
-                               ? TILEC_CPU
-                               : nullptr, // NOLINT(performance-no-int-to-ptr)
+    const bool isCpu = call->state.options.device == Device::Cpu;
+    runtime::HostCall host{*function, isCpu ? tilec::cpu : nullptr,
                            reinterpret_cast<tilec_stream>(call)};
     call->hosts.push_back(&host);
     const tilec_status status = runtime::callHostFunction(*signature, values, host);

@@ -58,7 +58,7 @@ bool Checker::format(ArrayRef<ast::Expr *> arguments, Span span, SmallVector<For
     size_t brace = std::min(rest.find_first_of("{}"), rest.size());
     bool isEscaped = rest.substr(brace).starts_with("{{") || rest.substr(brace).starts_with("}}");
     FormatPiece &piece = pieces.emplace_back(rest.take_front(brace + isEscaped));
-    rest = rest.substr(brace + 2 * isEscaped);
+    rest = rest.substr(brace + (isEscaped ? 2 : 0));
     if (isEscaped || rest.empty())
       continue;
     size_t close = rest.find('}');

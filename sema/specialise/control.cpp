@@ -136,9 +136,11 @@ ValueRef Evaluator::block(const Node &node) {
   size_t cellCount = state.cells.size();
   auto statements = [&] {
     ValueRef last = unitValue;
-    for (const Node *statement : node.operands)
-      if (!(last = eval(*statement)))
+    for (const Node *statement : node.operands) {
+      last = eval(*statement);
+      if (!last)
         break;
+    }
     return !last || node.flag ? last : unitValue;
   };
   if (!node.local) {

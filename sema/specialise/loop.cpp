@@ -148,11 +148,11 @@ ValueRef Evaluator::loop(const Node &node) {
     llvm::SaveAndRestore inside(region, op.regions.data());
     enclose([&]() -> ValueRef {
       ValueRef goesOn = eval(condition);
-      if (goesOn && !(goesOn->is(V::Constant) && goesOn->bits)) {
+      if (goesOn && (!goesOn->is(V::Constant) || !goesOn->bits)) {
         breakIf(unary(UnaryOp::Not, goesOn));
         exits.insert(0);
       }
-      if (goesOn && !(goesOn->is(V::Constant) && !goesOn->bits))
+      if (goesOn && (!goesOn->is(V::Constant) || goesOn->bits))
         eval(body);
       return nullptr;
     });

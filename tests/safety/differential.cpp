@@ -80,7 +80,7 @@ void compare(uint32_t seed, Tally &tally) {
   Build optimised(source, false);
   // An access that can only fail is a compile error, which leaves nothing to compare.
   if (!optimised.executable &&
-      llvm::all_of(optimised.session.diagnostics.sorted(),
+      llvm::any_of(optimised.session.diagnostics.sorted(),
                    [](const Diagnostic &error) { return error.kind == Diag::AlwaysFails; })) {
     ++tally.rejected;
     return;
