@@ -83,7 +83,7 @@ def time_server(folder: Path) -> dict[str, float]:
         time.sleep(0.002)  # lets it finish, so that its time is up to date
         times[name].append(time.clock_gettime(clock) - before if options.cpu else client.seconds)
 
-    at = document.text.index("    c.store(", len(document.text) // 2)
+    at = document.text.index("    c.store(sum.cast", len(document.text) // 2)
     for letter in "    sum = mma(a.load([row, 0]), b.load([0, column]), sum * 0.5);\n" * 3:
         measure("keystroke", document.edit, at, at, letter)
         at += 1

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 BUILT = Path(__file__).parent.parent / "build" / "bench"
-TYPES = {torch.bfloat16: 11, torch.float32: 12}  # tilec_type
+TYPES = {torch.float16: 10, torch.bfloat16: 11, torch.float32: 12}  # tilec_type
 Launch = Callable[[], object]
 
 

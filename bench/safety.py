@@ -19,7 +19,8 @@ def time(
 ) -> list[float]:
     """Microseconds for each form. One that updates its output has no expected value."""
     launches = {
-        form: ours(f"{form}_{sample}", f"{sample}_{instance}", *arguments) for form in forms
+        form: ours(f"{form}_{sample}", f"{sample}_{instance}".rstrip("_"), *arguments)
+        for form in forms
     }
     for form, launch in launches.items():
         if expected is not None:
@@ -39,12 +40,14 @@ def samples() -> list[tuple[Any, ...]]:
     a, b, x, weight = random(4096, 4096), random(4096, 4096), random(16384, 4096), random(4096)
     norm = torch.nn.functional.rms_norm(x.float(), (4096,), weight.float(), 1e-5)
     vectors = [random(1 << 26, dtype=torch.float32) for _ in range(2)]
+    few, long = random(16, 16384, dtype=torch.float16), random(16384, 4096, dtype=torch.float16)
     return [
         ("saxpy", "1024", None, vectors[0], 0.5, vectors[1]),
         ("softmax", "bf16_4096", x.float().softmax(1), torch.empty_like(x), x),
         ("rms_norm", "bf16_4096", norm, torch.empty_like(x), x, weight, 1e-5),
         ("gemm", "bf16_128_256_64", a.float() @ b.float(), torch.empty_like(a), a, b),
         attention(4, 32, 4096),
+        ("split_k", "", few.float() @ long.float(), few.new_empty(16, 4096), few, long),
     ]
 
 

@@ -16,7 +16,14 @@ def edit(text: str, pattern: str, replacement: str) -> str:
 
 
 def unchecked(sample: str) -> str:
-    return edit(sample, r"#\[entry\((.*?)\nfn ", r"#[entry(unchecked_accesses, \1\nunsafe fn ")
+    entries = r"#\[entry\((.*?)\nfn "
+    twin = re.sub(entries, r"#[entry(unchecked_accesses, \1\nunsafe fn ", sample, flags=re.DOTALL)
+    if twin == sample:
+        raise ValueError("the sample has no entry with options")
+    # A host function calls them.
+    return (
+        re.sub(r"\n    (\w+::<.*\));", r"\n    unsafe { \1 };", twin) if "#[host" in twin else twin
+    )
 
 
 def one_loop(attention: str) -> str:

@@ -68,7 +68,8 @@ struct CudaPoolProperties {
   FUNCTION(cuEventDestroy_v2, CudaEvent event)                                                     \
   FUNCTION(cuEventRecord, CudaEvent event, tilec_stream stream)                                    \
   FUNCTION(cuEventElapsedTime_v2, float *milliseconds, CudaEvent start, CudaEvent end)             \
-  FUNCTION(cuPointerGetAttribute, void *value, int attribute, int64_t address)                     \
+  FUNCTION(cuPointerGetAttributes, unsigned count, const int *attributes, void **values,           \
+           int64_t address)                                                                        \
   FUNCTION(cuStreamIsCapturing, tilec_stream stream, int *status)                                  \
   FUNCTION(cuStreamGetCtx, tilec_stream stream, CudaContext *context)                              \
   FUNCTION(cuThreadExchangeStreamCaptureMode, int *mode)                                           \

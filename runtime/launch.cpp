@@ -103,6 +103,15 @@ CudaResult launchEarly(CudaFunction function, tilec_stream stream, const int64_t
   return cuda.cuLaunchKernelEx(&config, function, arguments, nullptr);
 }
 
+/// The driver's call for one attribute fails on such an address, which compute-sanitizer reports.
+bool isUnmapped(int64_t address) {
+  constexpr int addressInCurrentContext = 3;
+  int64_t mapped = 0;
+  void *answer = &mapped;
+  return cuda.cuPointerGetAttributes(1, &addressInCurrentContext, &answer, address) == 0 &&
+         mapped == 0;
+}
+
 /// Some systems let a GPU reach all of the process's memory, and what a graph allocates is mapped
 /// only when the graph runs.
 [[gnu::cold]] bool mayReachUnknownMemory(tilec_stream stream) {
@@ -115,15 +124,10 @@ CudaResult launchEarly(CudaFunction function, tilec_stream stream, const int64_t
 }
 
 tilec_status checkDevice(const Signature &signature, const int64_t *values, tilec_stream stream) {
-  constexpr int addressInCurrentContext = 3;
-  constexpr CudaResult invalidValue = 1;
   for (const Parameter &parameter : std::span(signature.parameters, signature.parameterCount)) {
     const int64_t *slots = values + parameter.slot;
-    void *mapped = nullptr;
     if (parameter.rank != Parameter::pointer &&
-        std::count(slots + 1, slots + 1 + parameter.rank, 0) == 0 &&
-        cuda.cuPointerGetAttribute(static_cast<void *>(&mapped), addressInCurrentContext, *slots) ==
-            invalidValue &&
+        std::count(slots + 1, slots + 1 + parameter.rank, 0) == 0 && isUnmapped(*slots) &&
         !mayReachUnknownMemory(stream))
       return fail(
           TILEC_WRONG_DEVICE,

@@ -158,8 +158,11 @@ Values Emitter::combine(const sema::Op &op) {
     create<ct::YieldOp>(values(op.regions[0].yields));
   }
   Values results = combiner->getResults();
-  // tileiras gives wrong sums for a scan of a tile whose layout a matrix product has chosen.
-  if ((op.mayNotCommute && !commutes(body)) || (isScan && hasProduct(kernel.body))) {
+  // tileiras's scans go wrong in some layouts, such as a matrix product's or that of a single warp.
+  bool isRisky =
+      isScan && (isReversed || llvm::product_of(shapeOf(inputs[0]).drop_front(axis + 1)) > 1 ||
+                 hasProduct(kernel.body));
+  if (isRisky || (op.mayNotCommute && !commutes(body))) {
     results = combineInOrder(inputs, axis, body, isScan, isReversed);
     combiner->erase();
   }

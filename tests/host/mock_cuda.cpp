@@ -169,9 +169,11 @@ int cuEventDestroy_v2(const size_t *event) {
   return Success;
 }
 
-int cuPointerGetAttribute(const void **mapped, int attribute, const void *address) {
-  return attribute != 3 || address == mock::state().unreachable ? InvalidValue
-                                                                : give(mapped, address);
+int cuPointerGetAttributes(unsigned count, const int *attributes, const void ***mapped,
+                           const void *address) {
+  return count != 1 || *attributes != 3
+             ? InvalidValue
+             : give(*mapped, address == mock::state().unreachable ? nullptr : address);
 }
 
 int cuStreamIsCapturing(CUstream_st *, int *status) {
