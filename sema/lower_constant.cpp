@@ -68,6 +68,13 @@ Term Lowerer::constantOfAnyType(const ast::Expr &syntax, Term constType) {
     const ast::Literal &literal = cast<ast::LiteralExpr>(syntax).literal;
     bool isInteger =
         literal.kind == ast::Literal::Kind::Integer || literal.kind == ast::Literal::Kind::Bool;
+    if (literal.kind == ast::Literal::Kind::Float && !isQuiet) {
+      program.diagnostics
+          .report(Diag::BadArgument, syntax.span, "expected an integer, found a float")
+          .help("a tile's `max` and `min` take an axis; `maximum` and `minimum` compare with a "
+                "value");
+      return terms.error();
+    }
     return isInteger && llvm::isUInt<63>(literal.integer) ? terms.integer(literal.integer)
                                                           : notConstant(syntax.span);
   }

@@ -225,6 +225,9 @@ public:
   }
 
   RuleResult counts_to() {
+    // Like a literal, a count is `i32` unless something says otherwise.
+    if (inference.domainOf(args[0]) == Domain::Any)
+      inference.unify(args[0], inference.fresh(span, "this count's type", Domain::Integer), span);
     if (!args[0]->is(K::Scalar) || !args[1]->is(K::Int))
       return undecided();
     return typeRule(args[1]->value <= 0 ||
