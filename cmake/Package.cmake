@@ -3,11 +3,16 @@ include(CMakePackageConfigHelpers)
 include("${CMAKE_CURRENT_LIST_DIR}/TilecAddLibrary.cmake")
 
 add_executable(tilec::tilec ALIAS tilec)
+set(programs tilec)
+if(TARGET tilec-scan)
+  add_executable(tilec::tilec-scan ALIAS tilec-scan)
+  list(APPEND programs tilec-scan)
+endif()
 
 configure_file("${CMAKE_CURRENT_LIST_DIR}/tilecConfig.cmake.in" tilecConfig.cmake @ONLY)
 configure_file("${CMAKE_CURRENT_LIST_DIR}/TilecAddLibrary.cmake" TilecAddLibrary.cmake COPYONLY)
 write_basic_package_version_file(tilecConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-export(TARGETS tilec NAMESPACE tilec:: FILE tilecTargets.cmake)
+export(TARGETS ${programs} NAMESPACE tilec:: FILE tilecTargets.cmake)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
@@ -15,7 +20,7 @@ endif()
 
 include(GNUInstallDirs)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/tilec")
-install(TARGETS tilec EXPORT tilecTargets)
+install(TARGETS ${programs} EXPORT tilecTargets)
 install(EXPORT tilecTargets NAMESPACE tilec:: DESTINATION "${package_folder}")
 install(
   FILES "${PROJECT_BINARY_DIR}/tilecConfig.cmake" "${PROJECT_BINARY_DIR}/tilecConfigVersion.cmake"

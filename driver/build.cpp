@@ -1,6 +1,7 @@
 #include "driver/build.h"
 
 #include "codegen/host/library.h"
+#include "driver/calls.h"
 #include "driver/remarks.h"
 #include "driver/toolchain/architectures.h"
 #include "driver/toolchain/linker.h"
@@ -25,7 +26,9 @@ public:
 
   /// Errors with a place in the source go to the session instead.
   Error run() {
-    if (session.instances.empty()) {
+    if (options.kind == EmitKind::Draft)
+      return produce();
+    if (session.instances.empty() && options.calls.empty()) {
       session.reportNoInstances(options.file);
       return Error::success();
     }
@@ -46,7 +49,13 @@ public:
     if (options.remarks)
       if (Error error = printRemarks(session, *compilation, assembler(), choices))
         return error;
+    if (Error error = showIr())
+      return error;
+    return write();
+  }
 
+private:
+  Error write() {
     if (!options.depfile.empty()) {
       Expected<std::string> rule = toolchain::formatDepfile(outputs.front().path, session.inputs());
       if (!rule)
@@ -56,12 +65,9 @@ public:
     if (options.output.ends_with('/'))
       if (std::error_code error = llvm::sys::fs::create_directories(options.output))
         return llvm::createFileError(options.output, error);
-    if (Error error = showIr())
-      return error;
     return toolchain::writeOutputs(outputs, session.inputs());
   }
 
-private:
   /// IR, bytecode and CPU code can be had without the assembler.
   Expected<llvm::VersionTuple> chooseVersion() {
     if ((options.forCpu && options.architectures.empty()) ||
@@ -102,6 +108,8 @@ private:
     case EmitKind::Static:
     case EmitKind::Shared:
       return produceLibrary();
+    case EmitKind::Draft:
+      return produceDraft();
     }
     return Error::success();
   }
@@ -183,6 +191,8 @@ private:
     Expected<std::string> header = host::writeHeader(library);
     if (!header)
       return header.takeError();
+    if (!options.calls.empty())
+      *header += host::declareUnbuilt(stem, callableEntries(session), library.instances);
     std::vector<CubinRequest> requests;
     for (const std::string &symbol : symbols())
       for (const std::string &architecture : options.architectures)
@@ -209,11 +219,21 @@ private:
       return linked.takeError();
     std::string name = outputPath("lib", isShared ? ".so" : ".a");
     outputs.push_back({name, std::move(*linked), false, isShared});
-    outputs.push_back(
-        {inFolder(path::parent_path(name), stem + ".tile.h"), std::move(*header), true});
-    outputs.push_back(
-        {inFolder(path::parent_path(name), "tilec.h"), host::runtimeHeader().str(), true});
+    addHeaders(path::parent_path(name), std::move(*header));
     return Error::success();
+  }
+
+  /// The main output is an empty file, so that headers that come out the same keep their times.
+  Error produceDraft() {
+    const std::string name = outputPath("", ".draft");
+    outputs.push_back({name});
+    addHeaders(path::parent_path(name), host::writeDraft(stem, findCallables(session)));
+    return session.hasErrors() ? Error::success() : write();
+  }
+
+  void addHeaders(StringRef folder, std::string header) {
+    outputs.push_back({inFolder(folder, stem + ".tile.h"), std::move(header), true});
+    outputs.push_back({inFolder(folder, "tilec.h"), host::runtimeHeader().str(), true});
   }
 
   static std::string inFolder(StringRef folder, StringRef name) {
@@ -247,10 +267,45 @@ private:
   std::vector<toolchain::Output> outputs;
 };
 
+/// Tries a call's instance alone, so that every error is known to be that call's.
+bool reportIfBad(SourceOptions source, const BuildOptions &options, const Call &call) {
+  source.instances = {call.instance};
+  Session session(source);
+  if (session.load(options.file) && session.specialise()) {
+    const Compilation compilation(session, "trial", newestBytecode);
+    for (const std::string &architecture : options.architectures)
+      if (!session.hasErrors())
+        compilation.checkArchitecture(architecture);
+  }
+  reportAtCall(session, call);
+  return session.hasErrors();
+}
+
+ExitStatus buildCalled(SourceOptions source, const BuildOptions &options) {
+  Session session(source);
+  Expected<std::vector<Call>> calls = readCalls(options.calls);
+  if (!calls || !session.load(options.file))
+    return session.finish(calls.takeError());
+  for (const Call &call : *calls)
+    source.instances.push_back(call.instance);
+  if (source.instances.empty() || session.specialise())
+    if (Error error = Builder(session, options).run(); error || !session.hasErrors())
+      return session.finish(std::move(error));
+  auto isBad = [&](const Call &call) { return reportIfBad(source, options, call); };
+  return llvm::count_if(*calls, isBad) > 0 ? InputError : session.finish();
+}
+
 } // namespace
 
 ExitStatus build(const SourceOptions &source, BuildOptions options) {
+  if (!options.calls.empty())
+    return buildCalled(source, options);
   Session session(source);
+  if (options.kind == EmitKind::Draft) {
+    // Warnings are left to the build that follows.
+    Error error = session.load(options.file) ? Builder(session, options).run() : Error::success();
+    return error || session.hasErrors() ? session.finish(std::move(error)) : Success;
+  }
   if (!session.load(options.file) || !session.specialise())
     return session.finish();
   return session.finish(Builder(session, std::move(options)).run());

@@ -7,7 +7,7 @@
 
 namespace tilec::driver {
 
-enum class EmitKind : uint8_t { Cubin, Mlir, Bytecode, Sass, Static, Shared };
+enum class EmitKind : uint8_t { Cubin, Mlir, Bytecode, Sass, Static, Shared, Draft };
 
 struct BuildOptions {
   std::string file;
@@ -16,6 +16,8 @@ struct BuildOptions {
   EmitKind kind = EmitKind::Cubin;
   std::string output;
   std::string depfile;
+  /// A file from tilec-scan, whose instances take the place of the default ones.
+  std::string calls;
   std::string tileiras;
   unsigned jobs = 0;
   bool lineInfo = false;

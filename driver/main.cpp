@@ -131,7 +131,8 @@ void addBuildOptions(CLI::App &command, BuildOptions &options) {
              {"bytecode", EmitKind::Bytecode},
              {"sass", EmitKind::Sass},
              {"static", EmitKind::Static},
-             {"shared", EmitKind::Shared}},
+             {"shared", EmitKind::Shared},
+             {"draft", EmitKind::Draft}},
             "What to make (default: cubin)");
   command.add_option("-o", options.output, "The output file or its folder; `-` prints text")
       ->type_name("PATH");
@@ -141,6 +142,8 @@ void addBuildOptions(CLI::App &command, BuildOptions &options) {
       ->type_name("N");
   command
       .add_option("--depfile", options.depfile, "Also write the inputs as a rule for Make or Ninja")
+      ->type_name("FILE");
+  command.add_option("--calls", options.calls, "Build the instances that tilec-scan found")
       ->type_name("FILE");
   command.add_flag("--lineinfo", options.lineInfo, "Keep source lines for profilers");
   command.add_flag("-g", options.debug,

@@ -1,5 +1,6 @@
 // Writes `<stem>.tile.h`: a C declaration for each launcher, and typed C++ over them.
 #include "codegen/abi/printing.h"
+#include "codegen/host/draft.h"
 #include "codegen/host/library.h"
 #include "codegen/host/names.h"
 #include "runtime/launcher.h"
@@ -138,23 +139,31 @@ std::string templateArguments(const Instance &instance) {
   return llvm::join(arguments, ", ");
 }
 
-/// Lets callers write `entry<arguments>(...)`. It is a variable template so that each instance
-/// keeps its own exact signature, whatever its parameters' types depend on.
-std::string cppTemplate(const std::string &name, llvm::ArrayRef<const Instance *> instances) {
-  const Instance &first = *instances.front();
-  const Strings names = distinctNames(first.generics, {name});
+std::string templateHead(const std::string &name, const std::vector<abi::Generic> &generics) {
   Strings parameters;
-  for (auto [generic, parameter] : llvm::zip(first.generics, names))
+  for (auto [generic, parameter] : llvm::zip(generics, distinctNames(generics, {name})))
     parameters.push_back((std::holds_alternative<Scalar>(generic.value) ? "typename "
                           : std::holds_alternative<bool>(generic.value) ? "bool "
                                                                         : "int64_t ") +
                          parameter);
-  const bool startsWithType = std::holds_alternative<Scalar>(first.generics.front().value);
+  return "template <" + llvm::join(parameters, ", ") + ">\n";
+}
+
+std::string primaryTemplate(const std::string &name, const std::vector<abi::Generic> &generics) {
+  const std::string first = distinctNames(generics, {name}).front();
+  const bool startsWithType = std::holds_alternative<Scalar>(generics.front().value);
+  return formatv("{0}inline constexpr auto {1} = tilec::NotBuilt<{2}>();\n",
+                 templateHead(name, generics), name,
+                 startsWithType ? first : "std::integral_constant<int64_t, " + first + ">");
+}
+
+/// Lets callers write `entry<arguments>(...)`. It is a variable template so that each instance
+/// keeps its own exact signature, whatever its parameters' types depend on.
+std::string cppTemplate(const std::string &name, llvm::ArrayRef<const Instance *> instances) {
+  const Instance &first = *instances.front();
   std::string text = comment("///", (first.doc.empty() ? "" : first.doc + "\n\n") + "Call it as `" +
                                         name + "<" + templateArguments(first) + ">(stream, ...)`.");
-  text += formatv("template <{0}>\ninline constexpr auto {1} = tilec::NotBuilt<{2}>();\n",
-                  llvm::join(parameters, ", "), name,
-                  startsWithType ? names[0] : "std::integral_constant<int64_t, " + names[0] + ">");
+  text += primaryTemplate(name, first.generics);
   llvm::StringSet<> written;
   for (const Instance *instance : instances)
     if (const std::string arguments = templateArguments(*instance);
@@ -222,14 +231,74 @@ llvm::Error checkInstances(const Library &library) {
   return llvm::Error::success();
 }
 
+std::string namespaceOf(StringRef stem) {
+  const std::string space = spellInAscii(stem);
+  return isReservedGlobally(space) ? space + "_" : space;
+}
+
+/// What all drafts share. A kernel's signature depends on its instance, so a `Kernel` takes any
+/// arguments, braces included, and converts to any function pointer.
+std::string draftPrelude() {
+  constexpr size_t mostArguments = 128;
+  std::string text = "#ifndef TILEC_DRAFT\n#define TILEC_DRAFT\n#include <initializer_list>\n"
+                     "namespace tilec_draft {\n";
+  for (const ScalarInfo &row : scalarTable)
+    if (row.bits >= 8 && hostScalar(row.scalar) == row.scalar)
+      text += formatv("using {0}_ = {1};\n", row.spelling, typeName(row.scalar, Language::Cpp));
+  return text + R"(struct Any {
+  Any();
+  Any(std::initializer_list<Any>);
+  template <typename T> Any(const T &);
+};
+template <typename Result> struct Kernel {
+  template <typename... T> using Pointer = Result (*)(T...);
+  template <typename... T> operator Pointer<T...>() const;
+  Result operator()()" +
+         llvm::join(Strings(mostArguments, "Any = {}"), ", ") + ") const;\n};\n}\n#endif\n";
+}
+
 } // namespace
+
+std::string writeDraft(StringRef stem, llvm::ArrayRef<Callable> callables) {
+  std::string inC, inCpp;
+  for (const Callable &callable : callables) {
+    auto declare = [&](StringRef result, const std::string &name) {
+      return formatv("[[clang::annotate(\"{0}\")]] inline constexpr tilec_draft::Kernel<{1}> {2}",
+                     callable.request, result, name)
+                 .str() +
+             "{};\n";
+    };
+    const std::string name = identifier(callable.name);
+    if (!callable.generics.empty())
+      inCpp += templateHead(name, callable.generics);
+    inCpp += declare("tilec::Status", name);
+    if (const std::string symbol = launcherSymbol(stem, {callable.name});
+        callable.isExported && !isReservedGlobally(symbol))
+      inC += declare("tilec_status", symbol);
+  }
+  return "// For tilec-scan only, generated by tilec.\n#pragma once\n#include \"tilec.h\"\n" +
+         draftPrelude() + inC + "namespace " + namespaceOf(stem) + " {\n" + inCpp + "}\n";
+}
+
+std::string declareUnbuilt(StringRef stem, llvm::ArrayRef<Callable> callables,
+                           llvm::ArrayRef<Instance> built) {
+  std::string text;
+  for (const Callable &callable : callables)
+    if (!callable.generics.empty() && llvm::none_of(built, [&](const Instance &instance) {
+          return instance.entry == callable.name || instance.name == callable.name;
+        }))
+      text += primaryTemplate(identifier(callable.name), callable.generics);
+  if (text.empty())
+    return text;
+  return formatv("\n// No scanned source calls these.\n#ifdef __cplusplus\nnamespace {0} {{\n{1}} "
+                 "// namespace {0}\n#endif\n",
+                 namespaceOf(stem), text);
+}
 
 llvm::Expected<std::string> writeHeader(const Library &library) {
   if (llvm::Error error = checkInstances(library))
     return error;
-  std::string space = spellInAscii(library.stem);
-  if (isReservedGlobally(space))
-    space += "_";
+  const std::string space = namespaceOf(library.stem);
 
   std::string text =
       comment("//", "The kernels of `" + library.stem + "`, generated by tilec: do not edit.\n\n" +
