@@ -15,7 +15,8 @@ target_link_libraries(tilec-scan PRIVATE tilec_options "${TILEC_CLANG_LIBRARY}" 
 target_compile_definitions(tilec-scan PRIVATE
   TILEC_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 set_target_properties(tilec-scan PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin" INSTALL_RPATH "${LLVM_LIBRARY_DIR}")
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin" INSTALL_RPATH "${LLVM_LIBRARY_DIR}"
+  BUILD_WITH_INSTALL_RPATH ON)
 if(NOT PROJECT_IS_TOP_LEVEL)
   set_target_properties(tilec-scan PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
