@@ -104,8 +104,9 @@ private:
       current = &file;
       lastLine = line;
       uint32_t limit = std::max(begin, std::min(file.lineSpan(line).end, begin + context));
-      ArrayRef<Diagnostic::Label> together = rest.take_while(
-          [&](const Diagnostic::Label &label) { return label.span.begin <= limit; });
+      ArrayRef<Diagnostic::Label> together = rest.take_while([&](const Diagnostic::Label &label) {
+        return begin <= label.span.begin && label.span.begin <= limit;
+      });
       printLine(file, line, together, primary);
       rest = rest.drop_front(together.size());
     }

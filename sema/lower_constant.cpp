@@ -71,8 +71,8 @@ Term Lowerer::constantOfAnyType(const ast::Expr &syntax, Term constType) {
     if (literal.kind == ast::Literal::Kind::Float && !isQuiet) {
       program.diagnostics
           .report(Diag::BadArgument, syntax.span, "expected an integer, found a float")
-          .help("a tile's `max` and `min` take an axis; `maximum` and `minimum` compare with a "
-                "value");
+          .help("sides and axes are integers; to bound a tile by a value, use `maximum` or "
+                "`minimum`");
       return terms.error();
     }
     return isInteger && llvm::isUInt<63>(literal.integer) ? terms.integer(literal.integer)
