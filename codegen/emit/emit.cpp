@@ -223,7 +223,7 @@ Values Emitter::exitingFor(const sema::Op &op) {
   if (knownStart && knownEnd && (*knownEnd - *knownStart).ule(stretchLength))
     return countedFor(op, all);
 
-  Values carried(ArrayRef(all).drop_front(3));
+  Values carried(all.begin() + 3, all.end());
   mlir::TypeRange resultTypes{mlir::ValueRange(carried)};
   Values initial = carried;
   initial.push_back(start);
