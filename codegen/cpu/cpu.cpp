@@ -2,14 +2,13 @@
 #include "codegen/cpu/cpu.h"
 
 #include "codegen/cpu/kernel.h"
+#include "codegen/host/machine.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
@@ -21,13 +20,7 @@
 namespace tilec::cpu {
 
 std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Options &options) {
-  llvm::InitializeNativeTarget();
-  llvm::InitializeNativeTargetAsmPrinter();
   const llvm::Triple triple(llvm::sys::getProcessTriple());
-  std::string error;
-  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, error);
-  if (!target)
-    llvm::report_fatal_error(llvm::Twine(error));
   llvm::StringRef processor = triple.isX86_64() ? "x86-64-v3" : "generic";
   llvm::SubtargetFeatures features;
   if (options.machine == Options::Machine::This) {
@@ -35,9 +28,7 @@ std::unique_ptr<llvm::TargetMachine> createTargetMachine(const Options &options)
     for (const auto &[name, isPresent] : llvm::sys::getHostCPUFeatures())
       features.AddFeature(name, isPresent);
   }
-  return std::unique_ptr<llvm::TargetMachine>(
-      target->createTargetMachine(triple, processor, features.getString(), {}, llvm::Reloc::PIC_,
-                                  std::nullopt, llvm::CodeGenOptLevel::Less));
+  return host::createMachine(processor, features.getString(), llvm::CodeGenOptLevel::Less);
 }
 
 /// The loops are fused and vectorised as they are built, so a few cheap passes are enough.

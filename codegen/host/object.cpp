@@ -1,5 +1,6 @@
 // Compiles LLVM IR to object files for this machine.
 #include "codegen/host/library.h"
+#include "codegen/host/machine.h"
 
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -10,7 +11,8 @@
 
 namespace tilec::host {
 
-static std::unique_ptr<llvm::TargetMachine> createTargetMachine() {
+std::unique_ptr<llvm::TargetMachine>
+createMachine(llvm::StringRef processor, llvm::StringRef features, llvm::CodeGenOptLevel level) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   const llvm::Triple triple(llvm::sys::getProcessTriple());
@@ -18,9 +20,8 @@ static std::unique_ptr<llvm::TargetMachine> createTargetMachine() {
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (!target)
     llvm::report_fatal_error(llvm::Twine(error));
-  // A launcher is a few dozen comparisons: optimising it would cost more than it could ever save.
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, "generic", "", {}, llvm::Reloc::PIC_, std::nullopt, llvm::CodeGenOptLevel::None));
+      triple, processor, features, {}, llvm::Reloc::PIC_, std::nullopt, level));
 }
 
 std::string emitObject(llvm::Module &module, llvm::TargetMachine &machine) {
@@ -34,7 +35,9 @@ std::string emitObject(llvm::Module &module, llvm::TargetMachine &machine) {
 }
 
 std::string compileLaunchers(llvm::Module &launchers) {
-  const std::unique_ptr<llvm::TargetMachine> machine = createTargetMachine();
+  // A launcher is a few dozen comparisons: optimising it would cost more than it could ever save.
+  const std::unique_ptr<llvm::TargetMachine> machine =
+      createMachine("generic", "", llvm::CodeGenOptLevel::None);
   launchers.setTargetTriple(machine->getTargetTriple());
   launchers.setDataLayout(machine->createDataLayout());
   launchers.setPICLevel(llvm::PICLevel::BigPIC);
