@@ -35,13 +35,6 @@ PlacedCheck describe(const passes::CheckReport &check) {
               (check.reason.empty() ? "" : ": " + check.reason)};
 }
 
-std::string printed(ct::ModuleOp module) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  module.print(stream, mlir::OpPrintingFlags().assumeVerified());
-  return text;
-}
-
 } // namespace
 
 struct Compilation::State {
@@ -170,10 +163,11 @@ Compilation::Compilation(Session &session, StringRef moduleName, llvm::VersionTu
 
 Compilation::~Compilation() = default;
 
-std::string Compilation::text(StringRef symbol) const { return printed(*state->only(symbol)); }
-
 std::string Compilation::text(const Schedule &schedule) const {
-  return printed(*state->scheduled(schedule));
+  std::string printed;
+  llvm::raw_string_ostream stream(printed);
+  state->scheduled(schedule)->print(stream, mlir::OpPrintingFlags().assumeVerified());
+  return printed;
 }
 
 std::optional<std::string> Compilation::bytecode(bool withDebugInfo,
@@ -254,17 +248,16 @@ std::string Compilation::hostObject(StringRef prefix) const {
 void Compilation::checkArchitecture(StringRef architecture) const {
   for (const abi::Instance &interface : interfaces)
     if (!interface.variants.empty())
-      (void)emit::checkArchitecture(llvm::cast<ct::EntryOp>(mlir::SymbolTable::lookupSymbolIn(
-                                        *state->module, interface.variants.back().symbol)),
-                                    architecture);
+      (void)emit::checkArchitecture(
+          state->module->lookupSymbol<ct::EntryOp>(interface.variants.back().symbol), architecture);
 }
 
-std::map<std::string, bool> Compilation::opsUsed(StringRef symbol) const {
+std::map<std::string, bool> Compilation::opsUsed() const {
   std::map<std::string, bool> used;
   for (mlir::RegisteredOperationName name :
        state->context.getRegisteredOperationsByDialect(ct::CudaTileDialect::getDialectNamespace()))
     used[name.stripDialect().str()] = false;
-  state->only(symbol)->walk(
+  state->module->walk(
       [&](mlir::Operation *op) { used[op->getName().stripDialect().str()] = true; });
   return used;
 }

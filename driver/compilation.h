@@ -46,7 +46,7 @@ public:
   ~Compilation();
 
   /// The whole module, or only the variant with this symbol.
-  std::string text(StringRef symbol = "") const;
+
   std::optional<std::string> bytecode(bool withDebugInfo, StringRef symbol = "") const;
   std::string text(const Schedule &schedule) const;
   std::optional<std::string> bytecode(bool withDebugInfo, const Schedule &schedule) const;
@@ -61,7 +61,7 @@ public:
   /// Reports what the kernels use that `architecture` lacks.
   void checkArchitecture(StringRef architecture) const;
   /// Every op of the dialect by name, and whether the module has it.
-  std::map<std::string, bool> opsUsed(StringRef symbol = "") const;
+  std::map<std::string, bool> opsUsed() const;
 
   /// The index of the instance that a variant belongs to.
   size_t ownerOf(StringRef symbol) const;

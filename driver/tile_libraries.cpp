@@ -65,11 +65,8 @@ assembleAndLink(Session &session, const Compilation &compilation, StringRef tile
   llvm::Expected<std::vector<std::string>> libraries = realPaths(session.options.tileLibraries);
   if (!libraries)
     return libraries.takeError();
-  auto symbolOf = [&](size_t job) -> StringRef {
-    return symbols[job * symbols.size() / jobs.size()];
-  };
-  for (auto [index, job] : llvm::enumerate(jobs)) {
-    const std::vector<ForeignCall> calls = compilation.foreignCalls(symbolOf(index));
+  for (auto [symbol, job] : llvm::zip_equal(symbols, jobs)) {
+    const std::vector<ForeignCall> calls = compilation.foreignCalls(symbol);
     if (calls.empty())
       continue;
     if (libraries->empty()) {
@@ -87,7 +84,7 @@ assembleAndLink(Session &session, const Compilation &compilation, StringRef tile
     return cubins;
   return llvm::handleErrors(
       cubins.takeError(), [&](std::unique_ptr<AssemblyError> failure) -> llvm::Error {
-        if (!blameCall(session, compilation, tileiras, symbolOf(failure->job), jobs[failure->job]))
+        if (!blameCall(session, compilation, tileiras, symbols[failure->job], jobs[failure->job]))
           return {std::move(failure)};
         if (!failure->reproducer.empty()) // the mistake is not one to show NVIDIA
           std::ignore = fs::remove_directories(llvm::sys::path::parent_path(failure->reproducer));

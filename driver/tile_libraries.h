@@ -6,7 +6,7 @@
 
 namespace tilec::driver {
 
-/// `toolchain::assemble`, for jobs that are shared equally among `symbols`, in order. A foreign
+/// `toolchain::assemble`, with a symbol for each job, empty for the whole module. A foreign
 /// call that cannot be linked is reported at its place, and gives `AlreadyReported`.
 llvm::Expected<std::vector<std::string>>
 assembleAndLink(Session &session, const Compilation &compilation, StringRef tileiras,

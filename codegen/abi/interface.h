@@ -84,8 +84,7 @@ struct Instance {
   std::vector<Parameter> parameters;
   /// Three expressions over symbols, or none if the caller passes the grid.
   std::vector<mlir::AffineExpr> grid;
-  /// Blocks take the tiles in turn, so any number of them from 1 up to `grid[0]` does the job.
-  bool isPersistent = false;
+
   /// It may start before the kernel ahead of it in the stream has ended.
   bool isDependent = false;
   /// A host function or a test has no variants. Its body is CPU code, with its name in ASCII.

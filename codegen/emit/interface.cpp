@@ -123,10 +123,12 @@ private:
     if (instance.parameters[index].map) {
       if (result.grid.empty())
         result.grid = {grid[0] * grid[1] * grid[2], number(1), number(1)};
-      else if (!instance.entry.grid.empty() && !result.isPersistent)
+      else if (!instance.entry.grid.empty() &&
+               llvm::none_of(ArrayRef(instance.parameters).take_front(index),
+                             [](const sema::LaunchParameter &earlier) { return earlier.map; }))
         result.requirements.push_back(
             {number(1), Relation::AtMost, result.grid[0], "a mapped output", parameter.position});
-      result.isPersistent = true;
+
       return;
     }
     bool isPrefix = instance.entry.coversPrefix || !instance.entry.grid.empty();

@@ -142,7 +142,9 @@ ExitStatus test(const SourceOptions &source, const TestOptions &options) {
   std::vector<sema::Instance> tests =
       sema::selectTests(session.program, session.entries, options.filter);
   const size_t count = tests.size();
-  const size_t all = sema::selectTests(session.program, session.entries).size();
+  const size_t all = llvm::count_if(session.entries, [](const sema::Entry &entry) {
+    return entry.function->role == sema::Function::Role::Test;
+  });
   session.specialise(std::move(tests));
   if (ExitStatus status = session.finish())
     return status;
